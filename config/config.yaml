@@ -1,0 +1,12 @@
+# The paper's experiment. README.md in this folder lists every setting.
+corpus: moby-dick
+length: 500
+seeds: 10
+models: [clones, regular]
+iterations: 100
+hidden: 256
+learning_rate: 1
+momentum: 0.5
+sigmoid_offset: 6
+prompt: 10
+device: auto

@@ -1,0 +1,6 @@
+# The whole workflow in seconds. The clones still learn this shorter text.
+name: smoke
+length: 80
+seeds: 2
+iterations: 120
+hidden: 128

@@ -1,0 +1,12 @@
+channels: [conda-forge]
+dependencies:
+  - python=3.12
+  - jinja2=3.1
+  - matplotlib-base=3.11
+  - numba=0.68
+  - numpy>=2.1
+  - pandas=3.0
+  - pyarrow-core=25
+  - libparquet=25
+  - rapidfuzz=3.14
+  - scipy>=1.15

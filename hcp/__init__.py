@@ -1,0 +1,22 @@
+"""An open replication of Hierarchical Conflict Propagation (Simpson, 2016).
+
+Importing the package loads no NumPy: the Snakefile runs where only Snakemake is installed.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from hcp.errors import HcpError
+
+if TYPE_CHECKING:
+    from hcp.api import Run, load, train
+
+__version__ = "0.1.0"
+__all__ = ["HcpError", "Run", "load", "train"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'hcp' has no attribute {name!r}")
+    from hcp import api
+
+    return getattr(api, name)

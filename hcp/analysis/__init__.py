@@ -1,0 +1,1 @@
+"""Statistics: from losses and recalls to verdicts."""

@@ -1,0 +1,94 @@
+"""Applies the claims' rules to the measures of a set of seeds."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hcp.analysis.claims import BOTH, CLAIMS, Claim, Rule
+from hcp.analysis.curves import Measures, measure
+from hcp.analysis.intervals import median, share
+
+MIN_SEEDS, MIN_SWEEPS, MOST = 5, 20, 0.8
+NOT_APPLICABLE = "not applicable"
+_RESAMPLES, _PLAUSIBLE = 100, 0.05
+
+
+def judge(
+    losses: Mapping[str, np.ndarray],
+    distances: Mapping[str, np.ndarray],
+    min_seeds: int = MIN_SEEDS,
+) -> pd.DataFrame:
+    """One row a claim, from each model's loss [seed, iteration, history] and final distances."""
+    seeds, sweeps, levels = next(iter(losses.values())).shape
+    measures = np.full((len(BOTH), len(Measures._fields), seeds), np.nan)
+    for own, model in zip(measures, BOTH, strict=True):
+        if model in losses:
+            own[:] = np.transpose(list(map(measure, losses[model], distances[model])))
+
+    rows = []
+    for claim in CLAIMS:
+        lacks = [f"the {model} model" for model in claim.models if model not in losses]
+        lacks += [f"{min_seeds} seeds"] * (seeds < min_seeds)
+        lacks += [f"{MIN_SWEEPS} sweeps"] * (sweeps < MIN_SWEEPS)
+        lacks += [f"{claim.levels} history levels"] * (levels < claim.levels)
+        rows.append(_describe(claim, measures) | _decide(claim, measures, lacks))
+    return pd.DataFrame(rows)
+
+
+def verdict(claim: Claim, measures: np.ndarray) -> str:
+    c, r = _pair(measures)
+    if np.mean(claim.main.holds(c, r)) >= MOST:
+        return "replicated"
+    return "partly" if np.mean(claim.weaker.holds(c, r)) >= MOST else "not replicated"
+
+
+def _pair(measures: np.ndarray) -> tuple[Measures, Measures]:
+    return Measures(*measures[0]), Measures(*measures[1])
+
+
+def _describe(claim: Claim, measures: np.ndarray) -> dict[str, Any]:
+    measured, low, high = median(claim.value(*_pair(measures)))
+    return {
+        "claim": claim.claim,
+        "model": "both" if claim.models == BOTH else claim.models[0],
+        "statement": claim.statement,
+        "paper": claim.paper,
+        "measure": claim.measure,
+        "measured": measured,
+        "low": low,
+        "high": high,
+        "seeds": measures.shape[2],
+    }
+
+
+def _decide(claim: Claim, measures: np.ndarray, lacks: list[str]) -> dict[str, Any]:
+    if lacks:
+        reason = f"Needs {', '.join(lacks)}."
+        return {"verdict": NOT_APPLICABLE, "evidence": reason, "plausible": [NOT_APPLICABLE]}
+    found = verdict(claim, measures)
+    evidence = [f"Main rule: {_outcome(claim.main, measures)}."]
+    if found != "replicated":
+        evidence.append(f"Weaker rule: {_outcome(claim.weaker, measures)}.")
+    evidence.append(claim.aside(*_pair(measures)))
+
+    # Which verdicts other seeds, or other hardware's rounding, could well have given.
+    seeds = measures.shape[2]
+    draws = np.random.default_rng(0).integers(seeds, size=(_RESAMPLES, seeds))
+    counts = Counter(verdict(claim, measures[:, :, draw]) for draw in draws)
+    plausible = {found, *(v for v, count in counts.items() if count >= _PLAUSIBLE * _RESAMPLES)}
+    return {
+        "verdict": found,
+        "evidence": " ".join(evidence).strip(),
+        "plausible": sorted(plausible),
+    }
+
+
+def _outcome(rule: Rule, measures: np.ndarray) -> str:
+    holds = rule.holds(*_pair(measures))
+    if not isinstance(holds, np.ndarray):
+        return f"{rule.text}, which {'holds' if holds else 'fails'}"
+    _, low, high = share(holds)
+    return f"{rule.text}, in {holds.sum()} of {len(holds)} seeds (share {low:.0%} to {high:.0%})"

@@ -1,0 +1,188 @@
+"""The CPU's kernels, each over some rows of its output. `base.Kernels` has their contracts."""
+
+import math
+
+import numpy as np
+
+from hcp.backends.base import FRESH, NO_TARGET, SYMBOL, TARGET
+from hcp.backends.cpu.matrix import Matrix, get, get_or, put, real, whole
+from hcp.backends.cpu.simd import LANES, at_least, compiled, exp, fma, largest, sqrt, total, zeros
+
+
+@compiled
+def read(rows: range, cue: Matrix, tape: Matrix, clones: Matrix, clock: Matrix) -> None:
+    step = whole(clock, 0, 0)[0]
+    for n in rows:
+        place = whole(clones, n, 0)[0] + step
+        whole(cue, n, SYMBOL)[0] = whole(tape, place, SYMBOL)[0]
+        whole(cue, n, TARGET)[0] = whole(tape, place, TARGET)[0]
+        whole(cue, n, FRESH)[0] = whole(tape, place, FRESH)[0] | (whole(clones, n, 1)[0] == step)
+
+
+@compiled
+def carry(rows: range, out: Matrix, state: Matrix, cue: Matrix, bias_column: int) -> None:
+    for n in rows:
+        fresh = whole(cue, n, FRESH)[0]
+        for j in range(0, out.columns, LANES):
+            put(out, n, j, zeros(LANES) if fresh else get(state, n, j))
+        if fresh:
+            real(out, n, bias_column)[0] = 1
+
+
+@compiled
+def sigmoid(rows: range, h: Matrix, table: Matrix, cue: Matrix, offset: float) -> None:
+    for n in rows:
+        symbol = whole(cue, n, SYMBOL)[0]
+        for j in range(0, h.columns, LANES):
+            put(h, n, j, 1.0 / (1.0 + exp(offset - (get(h, n, j) + get(table, symbol, j)))))
+
+
+@compiled
+def softmax(rows: range, y: Matrix, losses: Matrix, cue: Matrix) -> None:
+    # Each pass covers all rows, so that the processor can overlap the rows' long dependencies.
+    nothing = zeros(LANES) - np.inf
+    for n in rows:
+        peaks = nothing
+        for j in range(0, y.columns, LANES):
+            peaks = at_least(get_or(y, n, j, nothing), peaks)
+        real(losses, n, 0)[0] = largest(peaks)
+    for n in rows:
+        peak = real(losses, n, 0)[0]
+        real(losses, n, 0)[0] = peak - real(y, n, max(whole(cue, n, TARGET)[0], 0))[0]
+        for j in range(0, y.columns, LANES):
+            put(y, n, j, exp(get(y, n, j) - peak))
+    for n in rows:
+        sums = zeros(LANES)
+        for j in range(0, y.columns, LANES):
+            sums = sums + get(y, n, j)
+        normaliser = total(sums)
+        for j in range(0, y.columns, LANES):
+            put(y, n, j, get(y, n, j) / normaliser)
+        loss = real(losses, n, 0)[0] + math.log(normaliser)
+        real(losses, n, 0)[0] = 0 if whole(cue, n, TARGET)[0] == NO_TARGET else loss
+
+
+@compiled
+def average(rows: range, history: Matrix, losses: Matrix, cue: Matrix, clock: Matrix) -> None:
+    for row in rows:
+        summed, count = 0.0, 0
+        for n in range(losses.rows):
+            summed += real(losses, n, 0)[0]
+            count += whole(cue, n, TARGET)[0] != NO_TARGET
+        real(history, row, whole(clock, 0, 0)[0])[0] = summed / count
+        whole(clock, 0, 0)[0] += 1
+
+
+@compiled
+def output_error(
+    rows: range, error: Matrix, y: Matrix, cue: Matrix, share: Matrix, clock: Matrix
+) -> None:
+    scale = real(share, 0, whole(clock, 0, 0)[0] - 1)[0]
+    for n in rows:
+        target = whole(cue, n, TARGET)[0]
+        for j in range(0, y.columns, LANES):
+            put(error, n, j, zeros(LANES) if target == NO_TARGET else get(y, n, j) * scale)
+        if target != NO_TARGET:
+            real(error, n, target)[0] = (real(y, n, target)[0] - np.float32(1)) * scale
+
+
+@compiled
+def softmax_back(rows: range, error: Matrix, y: Matrix, dy: Matrix) -> None:
+    for n in rows:
+        dots = zeros(LANES)
+        for j in range(0, y.columns, LANES):
+            dots = fma(get(y, n, j), get(dy, n, j), dots)
+        dot = total(dots)
+        for j in range(0, y.columns, LANES):
+            put(error, n, j, fma(get(y, n, j), get(dy, n, j) - dot, get(error, n, j)))
+
+
+@compiled
+def sigmoid_back(rows: range, dh: Matrix, h: Matrix) -> None:
+    for n in rows:
+        for j in range(0, h.columns, LANES):
+            value = get(h, n, j)
+            put(dh, n, j, get(dh, n, j) * value * (1.0 - value))
+
+
+@compiled
+def scatter(rows: range, table: Matrix, source: Matrix, cue: Matrix) -> None:
+    for symbol in rows:
+        for j in range(0, table.columns, LANES):
+            put(table, symbol, j, zeros(LANES))
+    for n in range(source.rows):
+        symbol = whole(cue, n, SYMBOL)[0]
+        if rows.start <= symbol < rows.stop:
+            for j in range(0, table.columns, LANES):
+                put(table, symbol, j, get(table, symbol, j) + get(source, n, j))
+
+
+@compiled
+def squares(rows: range, sums: Matrix, gradient: Matrix) -> None:
+    for row in rows:
+        lanes = zeros(LANES)
+        for j in range(0, gradient.columns, LANES):
+            lanes = fma(get(gradient, row, j), get(gradient, row, j), lanes)
+        real(sums, row, 0)[0] = total(lanes)
+
+
+@compiled
+def clip(rows: range, gradient: Matrix, sums: Matrix, limit: float) -> None:
+    summed = 0.0
+    for row in range(sums.rows):
+        summed += real(sums, row, 0)[0]
+    if summed > limit * limit:
+        scale = limit / math.sqrt(summed)
+        for row in rows:
+            for j in range(0, gradient.columns, LANES):
+                put(gradient, row, j, get(gradient, row, j) * scale)
+
+
+@compiled
+def momentum(rows: range, w: Matrix, g: Matrix, v: Matrix, rate: float, keep: float) -> None:
+    for row in rows:
+        for j in range(0, w.columns, LANES):
+            velocity = fma(get(g, row, j), rate, get(v, row, j) * keep)
+            put(v, row, j, velocity)
+            put(w, row, j, get(w, row, j) - velocity)
+
+
+@compiled
+def adam(
+    rows: range, w: Matrix, g: Matrix, m: Matrix, v: Matrix, count: Matrix,
+    rate: float, forget1: float, forget2: float, epsilon: float,
+) -> None:  # fmt: skip
+    beta1, beta2 = 1 - forget1, 1 - forget2
+    updates = float(whole(count, 0, 0)[0])
+    step, unbias = rate / (1 - beta1**updates), 1 / (1 - beta2**updates)
+    for row in rows:
+        for j in range(0, w.columns, LANES):
+            gradient = get(g, row, j)
+            mean = fma(gradient, forget1, get(m, row, j) * beta1)
+            square = fma(gradient * gradient, forget2, get(v, row, j) * beta2)
+            put(m, row, j, mean)
+            put(v, row, j, square)
+            put(w, row, j, get(w, row, j) - mean * step / (sqrt(square * unbias) + epsilon))
+
+
+@compiled
+def tick(rows: range, count: Matrix) -> None:
+    for row in rows:
+        whole(count, row, 0)[0] += 1
+
+
+@compiled
+def choose(
+    rows: range, x: Matrix, predicted: Matrix, y: Matrix, prompt: Matrix, clock: Matrix
+) -> None:
+    step = whole(clock, 0, 0)[0]
+    prompted = step + 1 < prompt.columns
+    for row in rows:
+        best = 0
+        for j in range(y.columns):
+            if real(y, row, j)[0] > real(y, row, best)[0]:
+                best = j
+        whole(predicted, row, step)[0] = best
+        symbol = whole(prompt, 0, step + 1)[0] if prompted else best
+        for j in range(y.columns):
+            real(x, row, j)[0] = j == symbol if prompted or row == 0 else real(y, row, j)[0]

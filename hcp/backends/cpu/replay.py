@@ -1,0 +1,153 @@
+"""Replays a table of launches in compiled code: the CPU's counterpart of a CUDA graph.
+
+Every thread walks the whole table, takes its share of each launch's rows, and waits for the others.
+"""
+
+import platform
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import int32, int64, njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from hcp.backends.base import Op
+from hcp.backends.cpu import kernels
+from hcp.backends.cpu.matmul import TILE_ROWS, matmul
+from hcp.backends.cpu.matrix import Matrix
+from hcp.backends.cpu.simd import INT32, call, compiled, inlined
+from hcp.fingerprint import code_digest
+
+MAX_ARRAYS, MAX_SCALARS = 5, 4
+# A layout is an array's address and the stride between its runs, then the rest of a `Matrix`.
+LAUNCH = np.dtype(
+    [("op", "i8"), ("runs", "i8"), ("layouts", "i8", (MAX_ARRAYS, 6)), ("scalars", "f8", MAX_SCALARS)]
+)  # fmt: skip
+ARRIVALS, CANCELLED, SIGNALS = 0, 16, 32  # int64 slots, a cache line apart
+_X86 = platform.machine() == "x86_64"
+_FLUSH_DENORMALS = 0x8040
+
+
+@intrinsic
+def _atomic_add(_: Any, address: Any, amount: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
+        pointer = builder.inttoptr(args[0], args[1].type.as_pointer())
+        builder.atomic_rmw("add", pointer, args[1], "acq_rel")
+
+    return types.none(int64, int64), generate
+
+
+@intrinsic
+def _atomic_read(_: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        pointer = builder.inttoptr(args[0], args[0].type.as_pointer())
+        return builder.load_atomic(pointer, "acquire", 8)
+
+    return int64(int64), generate
+
+
+@intrinsic
+def _yield_core(_: Any) -> Any:
+    return int32(), lambda context, builder, *_: call(builder, "sched_yield", INT32)
+
+
+@intrinsic
+def _flush_denormals(_: Any) -> Any:
+    """For the rest of this thread's life. x86 computes with denormals very slowly; Arm does not."""
+
+    def generate(context: Any, builder: Any, *_: Any) -> None:
+        if _X86:
+            slot = cgutils.alloca_once(builder, INT32)
+            call(builder, "llvm.x86.sse.stmxcsr", ir.VoidType(), slot)
+            builder.store(builder.or_(builder.load(slot), INT32(_FLUSH_DENORMALS)), slot)
+            call(builder, "llvm.x86.sse.ldmxcsr", ir.VoidType(), slot)
+
+    return types.none(), generate
+
+
+@inlined
+def _meet(signals: int, arrivals: int) -> bool:
+    """Wait until the threads have arrived this often in all. False if the replay is cancelled."""
+    _atomic_add(signals + 8 * ARRIVALS, 1)
+    spins = 0
+    while not _atomic_read(signals + 8 * CANCELLED):
+        if _atomic_read(signals + 8 * ARRIVALS) >= arrivals:
+            return True
+        spins += 1
+        if spins > 4000:
+            _yield_core()
+    return False
+
+
+@inlined
+def _matrix(launch: Any, index: int, run: int) -> Matrix:
+    at = launch.layouts
+    start = at[index, 0] + run * at[index, 1]
+    return Matrix(start, at[index, 2], at[index, 3], at[index, 4], at[index, 5])
+
+
+@compiled
+def _dispatch(launch: Any, run: int, rows: range, panel: int) -> None:
+    a, b, c = _matrix(launch, 0, run), _matrix(launch, 1, run), _matrix(launch, 2, run)
+    d, e = _matrix(launch, 3, run), _matrix(launch, 4, run)
+    op, scalars = launch.op, launch.scalars
+    if op == Op.matmul:
+        matmul(rows, a, b, c, scalars[0] != 0, panel)
+    elif op == Op.read:
+        kernels.read(rows, a, b, c, d)
+    elif op == Op.carry:
+        kernels.carry(rows, a, b, c, int(scalars[0]))
+    elif op == Op.sigmoid:
+        kernels.sigmoid(rows, a, b, c, scalars[0])
+    elif op == Op.softmax:
+        kernels.softmax(rows, a, b, c)
+    elif op == Op.average:
+        kernels.average(rows, a, b, c, d)
+    elif op == Op.output_error:
+        kernels.output_error(rows, a, b, c, d, e)
+    elif op == Op.softmax_back:
+        kernels.softmax_back(rows, a, b, c)
+    elif op == Op.sigmoid_back:
+        kernels.sigmoid_back(rows, a, b)
+    elif op == Op.scatter:
+        kernels.scatter(rows, a, b, c)
+    elif op == Op.squares:
+        kernels.squares(rows, a, b)
+    elif op == Op.clip:
+        kernels.clip(rows, a, b, scalars[0])
+    elif op == Op.momentum:
+        kernels.momentum(rows, a, b, c, scalars[0], scalars[1])
+    elif op == Op.adam:
+        kernels.adam(rows, a, b, c, d, e, scalars[0], scalars[1], scalars[2], scalars[3])
+    elif op == Op.tick:
+        kernels.tick(rows, a)
+    elif op == Op.choose:
+        kernels.choose(rows, a, b, c, d, e)
+
+
+def _cached_replay(digest: str) -> Any:
+    """Numba keys its cache on this file and on closure variables, but not on imported kernels."""
+
+    @njit(cache=True, nogil=True, error_model="numpy")
+    def replay(
+        table: Any, repeats: int, thread: int, threads: int, signals: int, panel: int
+    ) -> int:
+        _flush_denormals()
+        arrivals = 0
+        for _ in range(repeats):
+            for launch in table:
+                rows = launch.layouts[0, 2]
+                share = -(-rows // (threads * TILE_ROWS)) * TILE_ROWS
+                mine = range(min(rows, thread * share), min(rows, (thread + 1) * share))
+                for run in range(launch.runs if mine.stop > mine.start else 0):
+                    _dispatch(launch, run, mine, panel)
+                arrivals += threads
+                if not _meet(signals, arrivals):
+                    return 0
+        return len(digest)
+
+    return replay
+
+
+replay = _cached_replay(code_digest(__name__))

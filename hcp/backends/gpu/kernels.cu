@@ -1,0 +1,164 @@
+// The GPU's kernels. `Kernels` in ../base.py has their contracts.
+// A warp works on one row of the first argument, and blockIdx.y is the run.
+
+enum { SYMBOL, TARGET, FRESH, NO_TARGET = -1, WARP = 32 };
+
+template <typename T> struct View {
+    T* data;
+    long long run_stride, row_stride;
+    int rows, columns;
+
+    __device__ T& operator()(int row, int column) const {
+        return data[blockIdx.y * run_stride + row * row_stride + column];
+    }
+};
+typedef View<float> Reals;
+typedef View<int> Wholes;
+
+#define KERNEL extern "C" __global__ void
+#define ROW_OF(view)                                       \
+    const int row = blockIdx.x * blockDim.y + threadIdx.y; \
+    if (row >= view.rows) return
+#define FOR_COLUMNS(view) \
+    for (int j = blockIdx.z * WARP + threadIdx.x; j < view.columns; j += gridDim.z * WARP)
+#define FOR_LANES(i, count) for (int i = threadIdx.x; i < count; i += WARP)
+
+template <typename T> __device__ T warp_sum(T value) {
+    for (int lanes = WARP / 2; lanes; lanes /= 2) value += __shfl_xor_sync(~0u, value, lanes);
+    return value;
+}
+
+__device__ float warp_max(float value) {
+    for (int lanes = WARP / 2; lanes; lanes /= 2)
+        value = fmaxf(value, __shfl_xor_sync(~0u, value, lanes));
+    return value;
+}
+
+KERNEL hcp_read(Wholes cue, Wholes tape, Wholes clones, Wholes clock) {
+    ROW_OF(cue);
+    const int step = clock(0, 0);
+    FOR_COLUMNS(cue)
+        cue(row, j) = tape(clones(row, 0) + step, j) | (j == FRESH && clones(row, 1) == step);
+}
+
+KERNEL hcp_carry(Reals out, Reals state, Wholes cue, float bias_column) {
+    ROW_OF(out);
+    FOR_COLUMNS(out) out(row, j) = cue(row, FRESH) ? float(j == int(bias_column)) : state(row, j);
+}
+
+KERNEL hcp_sigmoid(Reals h, Reals table, Wholes cue, float offset) {
+    ROW_OF(h);
+    FOR_COLUMNS(h) h(row, j) = 1 / (1 + expf(offset - (h(row, j) + table(cue(row, SYMBOL), j))));
+}
+
+KERNEL hcp_softmax(Reals y, Reals losses, Wholes cue) {
+    ROW_OF(y);
+    const int target = cue(row, TARGET);
+    float peak = -3.4e38f, sum = 0;
+    FOR_COLUMNS(y) peak = fmaxf(peak, y(row, j));
+    peak = warp_max(peak);
+    FOR_COLUMNS(y) sum += expf(y(row, j) - peak);
+    sum = warp_sum(sum);
+    if (target == NO_TARGET && threadIdx.x == 0) losses(row, 0) = 0;
+    FOR_COLUMNS(y) {
+        if (j == target) losses(row, 0) = (peak - y(row, j)) + logf(sum);
+        y(row, j) = expf(y(row, j) - peak) / sum;
+    }
+}
+
+KERNEL hcp_average(Reals history, Reals losses, Wholes cue, Wholes clock) {
+    ROW_OF(history);
+    double sum = 0;
+    int count = 0;
+    FOR_LANES(n, losses.rows) {
+        sum += losses(n, 0);
+        count += cue(n, TARGET) != NO_TARGET;
+    }
+    sum = warp_sum(sum);
+    count = warp_sum(count);
+    if (threadIdx.x == 0) history(row, clock(0, 0)++) = sum / count;
+}
+
+KERNEL hcp_output_error(Reals error, Reals y, Wholes cue, Reals share, Wholes clock) {
+    ROW_OF(error);
+    const int target = cue(row, TARGET);
+    const float scale = share(0, clock(0, 0) - 1);
+    FOR_COLUMNS(error)
+        error(row, j) = target == NO_TARGET ? 0 : (y(row, j) - (j == target)) * scale;
+}
+
+KERNEL hcp_softmax_back(Reals error, Reals y, Reals dy) {
+    ROW_OF(error);
+    float dot = 0;
+    FOR_COLUMNS(y) dot += y(row, j) * dy(row, j);
+    dot = warp_sum(dot);
+    FOR_COLUMNS(y) error(row, j) += y(row, j) * (dy(row, j) - dot);
+}
+
+KERNEL hcp_sigmoid_back(Reals dh, Reals h) {
+    ROW_OF(dh);
+    FOR_COLUMNS(dh) dh(row, j) *= h(row, j) * (1 - h(row, j));
+}
+
+// Each thread sums one element in the clones' order. Atomic adds would make runs irreproducible.
+KERNEL hcp_scatter(Reals table, Reals source, Wholes cue) {
+    ROW_OF(table);
+    FOR_COLUMNS(table) {
+        float sum = 0;
+        for (int n = 0; n < source.rows; n++)
+            if (cue(n, SYMBOL) == row) sum += source(n, j);
+        table(row, j) = sum;
+    }
+}
+
+KERNEL hcp_squares(Reals sums, Reals gradient) {
+    ROW_OF(sums);
+    float sum = 0;
+    FOR_COLUMNS(gradient) sum += gradient(row, j) * gradient(row, j);
+    sum = warp_sum(sum);
+    if (threadIdx.x == 0) sums(row, 0) = sum;
+}
+
+KERNEL hcp_clip(Reals gradient, Reals sums, float limit) {
+    ROW_OF(gradient);
+    float sum = 0;
+    FOR_LANES(i, sums.rows) sum += sums(i, 0);
+    const float norm = sqrtf(warp_sum(sum));
+    if (norm > limit) FOR_COLUMNS(gradient) gradient(row, j) *= limit / norm;
+}
+
+KERNEL hcp_momentum(Reals w, Reals g, Reals v, float rate, float momentum) {
+    ROW_OF(w);
+    FOR_COLUMNS(w) w(row, j) -= v(row, j) = momentum * v(row, j) + rate * g(row, j);
+}
+
+KERNEL hcp_adam(Reals w, Reals g, Reals m, Reals v, Wholes count, float rate, float forget1,
+                float forget2, float epsilon) {
+    ROW_OF(w);
+    const float step = rate / -expm1f(count(0, 0) * log1pf(-forget1));
+    const float unbias = 1 / -expm1f(count(0, 0) * log1pf(-forget2));
+    FOR_COLUMNS(w) {
+        const float mean = m(row, j) += forget1 * (g(row, j) - m(row, j));
+        const float square = v(row, j) += forget2 * (g(row, j) * g(row, j) - v(row, j));
+        w(row, j) -= step * mean / (sqrtf(square * unbias) + epsilon);
+    }
+}
+
+KERNEL hcp_tick(Wholes count) {
+    ROW_OF(count);
+    if (threadIdx.x == 0) count(row, 0)++;
+}
+
+KERNEL hcp_choose(Reals x, Wholes predicted, Reals y, Wholes prompt, Wholes clock) {
+    ROW_OF(x);
+    const int step = clock(0, 0);
+    const bool prompted = step + 1 < prompt.columns;
+    float peak = 0, first = y.columns - 1;
+    FOR_COLUMNS(y) peak = fmaxf(peak, y(row, j));
+    peak = warp_max(peak);
+    FOR_COLUMNS(y) if (y(row, j) == peak) first = fminf(first, j);
+    const int best = -warp_max(-first);
+    if (threadIdx.x == 0) predicted(row, step) = best;
+    const int symbol = prompted ? prompt(0, step + 1) : best;
+    FOR_COLUMNS(x) x(row, j) = prompted || row == 0 ? float(j == symbol) : y(row, j);
+}

@@ -1,0 +1,131 @@
+"""The `hcp` command. Each subcommand imports only what it needs, so that `--help` is quick."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from hcp import __version__
+from hcp.errors import HcpError
+from hcp.settings import FIELDS, GIVEN, Settings, keys, parse
+
+log = logging.getLogger("hcp")
+_TEXT_KEYS = [key for key in keys("text") if key != "corpus"]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if argv and argv[0] == "run":
+        run(argv[1:])
+    arguments = _parser().parse_args(argv)
+    logging.basicConfig(format="%(message)s")
+    log.setLevel(logging.INFO)
+    try:
+        arguments.command(arguments)
+    except HcpError as error:
+        print(f"hcp: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="hcp", description="Hierarchical Conflict Propagation.")
+    parser.add_argument("--version", action="version", version=f"hcp {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands.add_parser("run", help="run the workflow in this folder; takes Snakemake's arguments")
+
+    trainer = commands.add_parser("train", help="train one model on a text file")
+    trainer.set_defaults(command=train)
+    trainer.add_argument("corpus", metavar="FILE", help="a text file, or moby-dick")
+    trainer.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    trainer.add_argument("--model", default="clones", help="clones (default), regular or ngram")
+    trainer.add_argument("--seed", type=int, default=0)
+    trainer.add_argument("--threads", type=int, help="by default, as many cores as help")
+    _add_settings(trainer, [*_TEXT_KEYS, *keys("training"), "device", "data_dir"])
+
+    player = commands.add_parser("recall", help="print the text that a model recalls")
+    player.set_defaults(command=recall)
+    player.add_argument("model", type=Path, metavar="MODEL")
+    player.add_argument("--prompt", metavar="TEXT", help="by default, the training text's start")
+    player.add_argument("--length", type=int, help="by default, the training text's")
+    player.add_argument("--feedback", choices=["argmax", "soft"], default="argmax")
+
+    checker = commands.add_parser("gpu-check", help="compare the GPU with the CPU")
+    checker.set_defaults(command=gpu_check)
+    return parser
+
+
+def _add_settings(parser: argparse.ArgumentParser, names: Sequence[str]) -> None:
+    group = parser.add_argument_group("settings")
+    for key in names:
+        field = FIELDS[key]
+        default = "" if field.default is None else f" (default: {field.default})"
+        group.add_argument(
+            f"--{key.replace('_', '-')}",
+            default=argparse.SUPPRESS,
+            metavar="X",
+            help=field.metadata["description"].replace("`", "") + default,
+        )
+
+
+def run(arguments: Sequence[str]) -> None:
+    from hcp.layout import ROOT
+
+    chosen = any(a.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for a in arguments)
+    command = [sys.executable, "-P", "-m", "snakemake", *([] if chosen else ["--cores=all"])]
+    os.execv(sys.executable, [*command, f"--snakefile={ROOT / 'Snakefile'}", *arguments])
+
+
+def train(arguments: argparse.Namespace) -> None:
+    given = {key: value for key, value in vars(arguments).items() if key in FIELDS}
+    settings = parse({**given, "models": [arguments.model], "seeds": [arguments.seed]})
+    text = _read_text(settings, arguments.output)
+
+    from rapidfuzz.distance import Levenshtein
+
+    from hcp.api import train_one
+
+    trained = train_one(text, settings, recall=False, threads=arguments.threads)
+    trained.save(arguments.output)
+    distance = Levenshtein.distance(trained.recall(), text)
+    log.info("Saved %s. Its recall has edit distance %d.", arguments.output, distance)
+
+
+def _read_text(settings: Settings, output: Path) -> str:
+    from hcp.datasets import fetch
+    from hcp.files import check_writable
+    from hcp.text import book
+    from hcp.text.corpus import describe, extract, needs_book
+
+    corpus = extract(
+        settings, fetch(book.SOURCE, settings.data_dir) if needs_book(settings) else b""
+    )
+    check_writable(output, Path(settings.corpus))
+    log.info("%s", describe(corpus, settings))
+    return corpus.text
+
+
+def recall(arguments: argparse.Namespace) -> None:
+    from hcp.run import load
+    from hcp.text.corpus import normalise
+
+    trained, prompt = load(arguments.model), arguments.prompt
+    if prompt is not None and trained.settings.corpus != GIVEN:
+        prompt = normalise(prompt).replace("\n", trained.settings.line_end)
+    text = trained.recall(prompt, arguments.length, arguments.feedback)
+    sys.stdout.buffer.write((text + "\n" * sys.stdout.isatty()).encode(errors="replace"))
+
+
+def gpu_check(arguments: argparse.Namespace) -> None:
+    from hcp.devices import obstacle
+
+    if reason := obstacle():
+        print(f"Skipped: {reason}.")
+        return
+    from hcp.gpu_check import check_gpu
+
+    check_gpu()

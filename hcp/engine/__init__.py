@@ -1,0 +1,1 @@
+"""The method: a network, a schedule of clones, and the one sweep that trains them."""

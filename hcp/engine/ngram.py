@@ -1,0 +1,116 @@
+"""A count n-gram with Katz back-off (Katz 1987).
+
+A context is a row of symbol numbers, the most recent first. Counts up to 5 get Good-Turing
+discounts. An order with too few counts for those gets absolute discounting instead.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+RELIABLE = 5
+
+
+def discounted(counts: np.ndarray) -> np.ndarray:
+    """The counts of one order's n-grams, less what they give up to unseen ones."""
+    n = np.bincount(np.minimum(counts, RELIABLE + 2), minlength=RELIABLE + 3).astype(float)
+    if n[1 : RELIABLE + 2].all():
+        r = np.arange(1, RELIABLE + 1)
+        common = (RELIABLE + 1) * n[RELIABLE + 1] / n[1]
+        if common < 1:
+            ratios = ((r + 1) * n[r + 1] / (r * n[r]) - common) / (1 - common)
+            if ((ratios > 0) & (ratios <= 1)).all():
+                return counts * np.append(ratios, 1)[np.minimum(counts, RELIABLE + 1) - 1]
+    return counts - (n[1] / (n[1] + 2 * n[2]) if n[1] and n[2] else 0.5)  # Ney et al. 1994
+
+
+class _Order(NamedTuple):
+    contexts: np.ndarray  # sorted keys: number of the context one shorter * symbols + oldest symbol
+    grams: np.ndarray  # sorted keys: number of the context * symbols + successor
+    probabilities: np.ndarray  # of each gram
+    back_off: np.ndarray  # of each context
+    commonest: np.ndarray  # successor of each context
+
+
+def _find(keys: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    index = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return index, keys[index] == wanted
+
+
+class Katz:
+    def __init__(self, contexts: np.ndarray, successors: np.ndarray, symbols: int) -> None:
+        """Count the examples. The order is one more than the contexts' width."""
+        self.symbols = symbols
+        self.orders: list[_Order] = []
+        context = np.zeros(len(successors), np.int64)
+        lower = np.full(len(successors), 1 / symbols)
+        for oldest in [context, *contexts.T]:
+            keys, context = np.unique(context * symbols + oldest, return_inverse=True)
+            grams, example, gram, counts = np.unique(
+                context * symbols + successors, True, True, True
+            )
+            owner = grams // symbols
+            totals, kept = np.bincount(owner, counts), discounted(counts)
+            complete = np.bincount(owner) == symbols
+            kept = np.where(complete[owner], counts, kept)
+            # Where every count is reliable nothing was freed, so count one more, unseen, event.
+            totals += (np.bincount(owner, kept) >= totals) & ~complete
+            probabilities = kept / totals[owner]
+            freed = 1 - np.bincount(owner, probabilities)
+            unseen = 1 - np.bincount(owner, lower[example])
+            back_off = np.divide(freed, unseen, out=np.zeros_like(freed), where=~complete)
+            ranked = np.lexsort((-lower[example], -counts, owner))
+            commonest = grams[ranked[np.unique(owner, return_index=True)[1]]] % symbols
+            self.orders.append(_Order(keys, grams, probabilities, back_off, commonest))
+            lower = probabilities[gram]
+
+    def probability(self, contexts: np.ndarray, successors: np.ndarray) -> np.ndarray:
+        """Of each successor, given none, one, ... all of its context's symbols: [width + 1, n]."""
+        context, known = np.zeros(len(successors), np.int64), np.ones(len(successors), bool)
+        result = [np.full(len(successors), 1 / self.symbols)]
+        for order, oldest in zip(self.orders, [context, *contexts.T], strict=False):
+            context, found = _find(order.contexts, context * self.symbols + oldest)
+            known = known & found
+            gram, seen = _find(order.grams, context * self.symbols + successors)
+            here = np.where(seen, order.probabilities[gram], order.back_off[context] * result[-1])
+            result.append(np.where(known, here, result[-1]))
+        return np.array(result[1:])
+
+    def predict(self, context: np.ndarray) -> int:
+        """The commonest successor of the longest known context.
+
+        Discounts can rank an unseen symbol above one seen once, which would be unfair in recall.
+        """
+        number, best = 0, 0
+        for order, oldest in zip(self.orders, [0, *context.tolist()], strict=False):
+            key = number * self.symbols + oldest
+            number = int(order.contexts.searchsorted(key))
+            if number == len(order.contexts) or order.contexts[number] != key:
+                break
+            best = int(order.commonest[number])
+        return best
+
+
+class TextNgram:
+    """The n-gram of one circular text, measured and recalled as a network is."""
+
+    def __init__(self, text: np.ndarray, symbols: int, order: int) -> None:
+        self.text = text
+        self.lags = np.arange(1, min(order, len(text)))
+        self.contexts = text[np.arange(len(text))[:, None] - self.lags]
+        self.katz = Katz(self.contexts, text, symbols)
+
+    def loss(self) -> np.ndarray:
+        """The mean cross entropy of all positions at each history."""
+        by_width = -np.log(self.katz.probability(self.contexts, self.text)).mean(axis=1)
+        return by_width[np.minimum(np.arange(1, len(self.text)), len(self.lags))]
+
+    def predictions(self, prompt: np.ndarray, length: int) -> np.ndarray:
+        """For positions 1 on, those within the prompt too."""
+        fed, predicted = np.zeros(length, np.int32), np.zeros(length, np.int32)
+        fed[: len(prompt)] = prompt[:length]
+        for position in range(1, length):
+            predicted[position] = self.katz.predict(fed[:position][::-1][: len(self.lags)])
+            if position >= len(prompt):
+                fed[position] = predicted[position]
+        return predicted[1:]

@@ -1,0 +1,1 @@
+"""Drawing: arrays in, a matplotlib figure out."""

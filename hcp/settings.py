@@ -1,0 +1,194 @@
+"""Every setting, once. The workflow, command line, API, schema and manual all derive from here.
+
+The class is a plain dataclass, so the engine needs no validation library. `parse` validates it.
+"""
+
+import dataclasses
+import difflib
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from hcp.errors import HcpError
+
+BOOK = "moby-dick"
+GIVEN = "<text>"  # the corpus of a model trained on a Python string
+MAX_LENGTH = 200_000
+MAX_SYMBOLS = 10_000
+MAX_SEEDS = 1000
+
+Model = Literal["clones", "regular", "ngram"]
+# What a setting bears on. The text and the training make the experiment; `run` only arranges it.
+Scope = Literal["run", "text", "training", "figures"]
+
+
+def _setting(default: Any, scope: Scope, description: str, **limits: Any) -> Any:
+    metadata = {"scope": scope, "description": description, **limits}
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults are the paper's experiment."""
+
+    name: str | None = _setting(
+        None,
+        "run",
+        "Results go to `results/<name>/`. By default `paper` with the paper's settings, "
+        "else derived from the corpus and what differs.",
+    )
+    corpus: str = _setting(BOOK, "text", "`moby-dick` from chapter 1 on, or a text file's path.")
+    start: str | None = _setting(None, "text", "Begin at this phrase.")
+    occurrence: int | None = _setting(None, "text", "Which match of `start`, from 1.", ge=1)
+    length: int | Literal["all"] = _setting(500, "text", "At most this many characters, or `all`.")
+    encoding: str = _setting("utf-8", "text", "The encoding of the corpus file.")
+    newline: Literal["crlf", "lf"] | None = _setting(
+        None, "text", "What line ends become. By default `crlf` for `moby-dick`, `lf` for a file."
+    )
+    data_dir: str | None = _setting(None, "run", "A folder with local copies of the data sets.")
+
+    seeds: int | tuple[int, ...] = _setting(10, "run", "A count (seeds 0 to n-1) or a list.")
+    models: tuple[Model, ...] = _setting(
+        ("clones", "regular"), "run", "Any of `clones`, `regular` and `ngram`.", min_length=1
+    )
+    iterations: int = _setting(100, "training", "Sweeps.", ge=1, le=1_000_000)
+    hidden: int = _setting(256, "training", "Hidden units.", ge=1, le=16_384)
+    learning_rate: float = _setting(1.0, "training", "The optimiser's step size.", gt=0)
+    momentum: float = _setting(0.5, "training", "Of the `momentum` optimiser.", ge=0, lt=1)
+    sigmoid_offset: float = _setting(6.0, "training", "Subtracted inside the sigmoid.")
+    prompt: int = _setting(10, "training", "Characters given before recall begins.", ge=1)
+    clones: int | Literal["all"] = _setting(
+        "all", "training", "At most this many clones, evenly spaced, or `all`: one at each phase."
+    )
+    ends: Literal["circular", "drop", "restart"] = _setting(
+        "circular",
+        "training",
+        "At the text's end a clone wraps around (`circular`), leaves the sweep (`drop`), "
+        "or goes to the start with a zeroed state (`restart`).",
+    )
+    zeroing: Literal["sweep", "staggered", "never"] = _setting(
+        "sweep",
+        "training",
+        "States are zeroed together as a `sweep` starts, once a sweep at `staggered` times, "
+        "or `never`. The last two need circular ends.",
+    )
+    monitors: bool = _setting(
+        True, "training", "Whether the regular model has clones that measure its loss."
+    )
+    feedback: Literal["both", "hidden", "output", "none"] = _setting(
+        "both", "training", "What is fed back: `both`, `hidden` (Elman), `output` (Jordan), `none`."
+    )
+    frozen: bool = _setting(False, "training", "Keep the feedback weights at their initial values.")
+    initialisation: Literal["toolbox", "glorot"] = _setting(
+        "toolbox", "training", "Uniform weights: `toolbox` has four times the range of `glorot`."
+    )
+    depth: int | Literal["full"] = _setting(
+        1, "training", "Backpropagate through time in chunks of this many steps, or `full`."
+    )
+    clip: float = _setting(0.0, "training", "The largest gradient norm, or 0 for no limit.", ge=0)
+    optimiser: Literal["momentum", "adam"] = _setting(
+        "momentum", "training", "`momentum` or `adam`, which wants a learning rate near 0.003."
+    )
+    order: int = _setting(16, "training", "The n of the `ngram` model.", ge=1, le=128)
+
+    device: Literal["auto", "cpu", "gpu"] = _setting(
+        "auto", "run", "`cpu`, `gpu`, or `auto`: the GPU when there is one."
+    )
+    batch_seeds: bool | None = _setting(
+        None, "run", "Train all seeds of a model in one job. By default only on a GPU."
+    )
+    figure_levels: int = _setting(50, "figures", "History levels drawn as curves.", ge=1, le=1000)
+    figure_dpi: int = _setting(150, "figures", "Resolution of the PNG figures.", ge=30, le=1200)
+
+    @property
+    def seed_list(self) -> tuple[int, ...]:
+        return tuple(range(self.seeds)) if isinstance(self.seeds, int) else self.seeds
+
+    @property
+    def line_end(self) -> str:
+        default = "crlf" if self.corpus == BOOK else "lf"
+        return "\r\n" if (self.newline or default) == "crlf" else "\n"
+
+    def select(self, *scopes: Scope) -> dict[str, Any]:
+        """The values of the settings in these scopes."""
+        return {key: getattr(self, key) for key in keys(*scopes)}
+
+    def departures(self) -> dict[str, Any]:
+        """The settings that make this another experiment than the paper's."""
+        paper = Settings()
+        values = self.select("text", "training")
+        if self.line_end == Settings(corpus=self.corpus).line_end:
+            del values["newline"]
+        return {key: value for key, value in values.items() if value != getattr(paper, key)}
+
+
+FIELDS = {field.name: field for field in dataclasses.fields(Settings)}
+
+
+def keys(*scopes: Scope) -> list[str]:
+    return [key for key, field in FIELDS.items() if field.metadata["scope"] in scopes]
+
+
+def parse(values: Mapping[str, Any]) -> Settings:
+    """Validate settings from a user. Strings are converted: "1e-3" is a number."""
+    from pydantic import ValidationError
+
+    for key, value in values.items():
+        if key not in FIELDS:
+            close = difflib.get_close_matches(str(key), FIELDS, n=1)
+            hint = f"Did you mean `{close[0]}`?" if close else f"Known: {', '.join(FIELDS)}."
+            raise HcpError(f"Unknown setting `{key}`. {hint}")
+        if isinstance(value, bool) and "bool" not in str(FIELDS[key].type):
+            raise _bad(key, value, "it is not a yes-or-no setting")
+    if isinstance(values.get("models"), str):
+        values = {**values, "models": [values["models"]]}
+    try:
+        settings: Settings = _adapter().validate_python(dict(values))
+    except ValidationError as error:
+        key = str(error.errors()[0]["loc"][0])
+        reasons = dict.fromkeys(e["msg"] for e in error.errors() if e["loc"][0] == key)
+        raise _bad(key, values[key], " or ".join(reasons).replace("Input", "it")) from None
+    _check_together(settings)
+    return settings
+
+
+def schema() -> dict[str, Any]:
+    """The JSON schema of a config file."""
+    return {**_adapter().json_schema(), "additionalProperties": False}
+
+
+@functools.cache
+def _adapter() -> Any:
+    from pydantic import ConfigDict, TypeAdapter, with_config
+
+    config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
+    return TypeAdapter(with_config(config)(Settings))
+
+
+def _bad(key: str, value: Any, reason: str) -> HcpError:
+    return HcpError(f"Bad setting `{key}` = {value!r}: {reason}.")
+
+
+def _check_together(settings: Settings) -> None:
+    def require(condition: bool, key: str, reason: str) -> None:
+        if not condition:
+            raise _bad(key, getattr(settings, key), reason)
+
+    for key in ("length", "clones", "depth"):
+        value = getattr(settings, key)
+        within = isinstance(value, str) or 1 <= value <= MAX_LENGTH
+        require(within, key, f"it should be from 1 to the limit of {MAX_LENGTH:,}")
+    count = settings.seeds if isinstance(settings.seeds, int) else len(settings.seeds)
+    require(1 <= count <= MAX_SEEDS, "seeds", f"there should be 1 to {MAX_SEEDS} seeds")
+    require(all(0 <= seed < 2**63 for seed in settings.seed_list), "seeds", "use 0 to 2^63 - 1")
+    require(len(set(settings.seed_list)) == count, "seeds", "a seed is repeated")
+    require(len(set(settings.models)) == len(settings.models), "models", "a model is repeated")
+    require(settings.start is None or bool(settings.start.strip()), "start", "it is blank")
+    require(settings.start is not None or not settings.occurrence, "occurrence", "set `start` too")
+    require(settings.zeroing == "sweep" or settings.ends == "circular", "zeroing",
+            "it needs `ends` to be circular")  # fmt: skip
+    try:
+        "".encode(settings.encoding)
+    except LookupError:
+        require(False, "encoding", "there is no such text encoding")

@@ -1,0 +1,1 @@
+"""Texts: reading them, numbering their symbols, and finding their conflicts."""

@@ -1,0 +1,104 @@
+"""Settings, and the glue between Snakemake and `hcp.plan`."""
+
+import contextlib
+import os
+import sys
+
+from snakemake.settings.types import DeploymentMethod
+
+sys.path.insert(0, str(Path(workflow.snakefile).parents[2]))
+
+from hcp.errors import HcpError
+from hcp.figures.captions import CAPTIONS
+from hcp.layout import weights_path
+from hcp.plan import Plan, claim_folder, read_settings, request
+from hcp.settings import keys
+from hcp.text import book
+
+
+@contextlib.contextmanager
+def one_line_errors():
+    try:
+        yield
+    except HcpError as error:
+        sys.exit(f"hcp: {error}")
+
+
+def gpus_of_profile():
+    """A cluster profile chooses the device by giving training jobs `gpu: 0` or `gpu: 1`."""
+    given = workflow.resource_settings.overwrite_resources.get("train_model", {})
+    if "gpu" in given:
+        return int(given["gpu"].value)
+    return None if workflow.is_main_process else 0
+
+
+with one_line_errors():
+    settings = read_settings(config, workflow.config_settings.config_args)
+    uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    plan = Plan(settings, uses_conda, gpus_of_profile())
+
+RESULTS = plan.results
+EXPERIMENT = keys("text", "training")
+# A job reruns when its `request` changes: the settings it reads, or the code it imports.
+STAGE = (
+    "exec {params.launcher:q} --request {params.request:q} "
+    "--log {log:q} --input {input:q} --output {output:q}"
+)
+held_folders = []
+
+
+wildcard_constraints:
+    model="clones|regular|ngram",
+    seed=r"\d+",
+
+
+def launcher(wildcards, threads):
+    """Snakemake does not track a parameter that takes `threads`, so this one reruns nothing."""
+    return plan.launcher()
+
+
+def reads(stage, *setting_keys, **options):
+    """A rule's request. Its wildcards become options too."""
+
+    def make(wildcards):
+        own = {key: int(value) if key == "seed" else value for key, value in wildcards.items()}
+        return plan.request(stage, *setting_keys, **options, **own)
+
+    return make
+
+
+def job_seeds(wildcards):
+    return plan.seeds if plan.batched else [int(wildcards.seed)]
+
+
+def training_threads(wildcards):
+    local = workflow.is_main_process and workflow.local_exec
+    return plan.threads(wildcards.model, workflow.resource_settings.cores if local else None)
+
+
+def begin():
+    """Runs once, after the jobs are known and before the first starts."""
+    jobs = list(workflow.dag.needrun_jobs())
+    training = [job for job in jobs if job.rule.name == "train_model"]
+    folders = {Path(*Path(path).parts[:2]) for job in jobs for path in job.output}
+    with one_line_errors():
+        if any(job.rule.name == "verify" for job in jobs) and settings.departures():
+            raise HcpError("`verify` compares the paper's experiment, but these settings differ.")
+        if training:
+            plan.check_machine(workflow.local_exec)
+        held_folders.extend(map(claim_folder, folders))
+    asked = workflow.dag_settings
+    targets = asked.targets if asked.forcetargets else []
+    forced = {os.path.relpath(name) for name in [*asked.forcerun, *targets]}
+    everything = asked.forceall or "train_model" in forced
+    for job in training:
+        for seed in job_seeds(job.wildcards):
+            if everything or str(weights_path(RESULTS, job.wildcards.model, seed)) in forced:
+                plan.forget(job.wildcards.model, seed)
+
+
+def finish():
+    for held in held_folders:
+        page = Path(held.name).with_name("report.html")
+        if page.exists():
+            print(f"The report is {page}", file=sys.stderr)

@@ -1,0 +1,67 @@
+rule download_book:
+    output:
+        "results/.data/2701.txt",
+    log:
+        "results/.data/2701.log",
+    params:
+        request=reads("download", source=book.SOURCE),
+        launcher=launcher,
+    localrule: True
+    conda:
+        plan.environment
+    shell:
+        STAGE
+
+
+rule corpus:
+    # A user's file enters by its content, so that touching it reruns nothing.
+    input:
+        rules.download_book.output if plan.needs_book else [],
+    output:
+        text=RESULTS / "corpus.txt",
+        record=RESULTS / "corpus.json",
+    log:
+        RESULTS / "logs/corpus.log",
+    params:
+        request=reads("corpus", *keys("text"), "prompt", content=plan.content),
+        launcher=launcher,
+    localrule: True
+    conda:
+        plan.environment
+    shell:
+        STAGE
+
+
+rule encode:
+    input:
+        rules.corpus.output.text,
+    output:
+        RESULTS / "encoded.npz",
+    log:
+        RESULTS / "logs/encode.log",
+    params:
+        request=reads("encode", *keys("text")),
+        launcher=launcher,
+    localrule: True
+    conda:
+        plan.environment
+    shell:
+        STAGE
+
+
+rule conflicts:
+    input:
+        rules.encode.output,
+    output:
+        levels=RESULTS / "conflicts.parquet",
+        floor=RESULTS / "floor.parquet",
+    log:
+        RESULTS / "logs/conflicts.log",
+    params:
+        request=reads("conflicts", *keys("text"), "clones", "ends", "zeroing"),
+        launcher=launcher,
+    localrule: True
+    conda:
+        plan.environment
+    shell:
+        STAGE

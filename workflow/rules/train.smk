@@ -1,0 +1,81 @@
+rule initialise:
+    input:
+        rules.encode.output,
+    output:
+        RESULTS / "weights/initial-{seed}.npz",
+    log:
+        RESULTS / "logs/initialise-{seed}.log",
+    params:
+        request=reads("initialise", *keys("text"), "hidden", "feedback", "initialisation"),
+        launcher=launcher,
+    localrule: True
+    conda:
+        plan.environment
+    shell:
+        STAGE
+
+
+# One job trains one seed, or on a GPU all of them. It works in checkpoints that Snakemake does not
+# know, since Snakemake deletes the outputs of a job that fails or gains a seed.
+BATCH = plan.seeds if plan.batched else ["{seed}"]
+
+
+rule train_model:
+    input:
+        rules.corpus.output.text,
+        [weights_path(RESULTS, "initial", seed) for seed in BATCH],
+    output:
+        [temp(RESULTS / f"checkpoints/{{model}}-{seed}.done") for seed in BATCH],
+    log:
+        RESULTS / ("logs/train-{model}.log" if plan.batched else "logs/train-{model}-{seed}.log"),
+    params:
+        request=lambda wildcards: plan.request(
+            "train", *EXPERIMENT, model=wildcards.model, seeds=job_seeds(wildcards)
+        ),
+        launcher=launcher,
+    threads: training_threads
+    priority: lambda wildcards: 2 if wildcards.model == "clones" else 1
+    resources:
+        mem_mb=lambda wildcards, attempt: plan.memory_mb(wildcards.model, attempt),
+        runtime=lambda wildcards, threads, attempt: plan.minutes(wildcards.model, threads, attempt),
+        gpu=int(plan.device == "gpu"),
+    conda:
+        plan.environment
+    shell:
+        STAGE
+
+
+rule export:
+    input:
+        rules.corpus.output.text,
+        RESULTS / "checkpoints/{model}-{seed}.done",
+    output:
+        RESULTS / "weights/{model}-{seed}.npz",
+    log:
+        RESULTS / "logs/export-{model}-{seed}.log",
+    params:
+        request=reads("export", *EXPERIMENT, training=request("train", {})),
+        launcher=launcher,
+    priority: 3
+    localrule: True
+    conda:
+        plan.environment
+    shell:
+        STAGE
+
+
+rule train:
+    input:
+        expand(rules.export.output, model=settings.models, seed=plan.seeds),
+    output:
+        RESULTS / "loss.parquet",
+    log:
+        RESULTS / "logs/collect.log",
+    params:
+        request=reads("collect", *EXPERIMENT, "seeds", "models"),
+        launcher=launcher,
+    localrule: True
+    conda:
+        plan.environment
+    shell:
+        STAGE
