@@ -2,5 +2,6 @@
 name: smoke
 length: 80
 seeds: 2
-iterations: 120
+iterations: 80
 hidden: 128
+smoke: true

@@ -31,7 +31,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def check_writable(path: Path, *inputs: Path) -> None:
-    """Find out before hours of work that their result could not be saved, or would replace input."""
+    """Fail before the work if its result could not be saved, or would replace an input."""
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise HcpError(f"Cannot write {path}: it is the input file.")
     if path.exists() and not path.is_file():

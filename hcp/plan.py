@@ -22,14 +22,14 @@ _FLOPS_A_THREAD, _MAX_THREADS = 50e6, 16  # in one step, on a cluster
 
 
 def read_settings(config: Mapping[str, Any], arguments: Iterable[str]) -> Settings:
-    """Text settings come from the `--config` arguments as typed. Snakemake would read them as YAML."""
+    """Text settings come from `--config` as typed, where Snakemake would read them as YAML."""
     typed = dict(argument.split("=", 1) for argument in arguments)
     return parse({**config, **{key: typed[key] for key in _TEXT_KEYS if typed.get(key)}})
 
 
 class Plan:
     def __init__(self, settings: Settings, conda: bool, gpus: int | None) -> None:
-        """`gpus` is how many cards a cluster profile gives a training job, or None if it is silent."""
+        """`gpus` is how many cards a cluster profile gives a training job, if it says."""
         self.settings, self.conda = settings, conda
         self.results = results_folder(settings)
         self.seeds = list(settings.seed_list)
@@ -88,9 +88,9 @@ class Plan:
         size = self.size(model)
         return min(_MAX_THREADS, max(1, int(size.flops() / size.steps / _FLOPS_A_THREAD)))
 
-    def memory_mb(self, model: str, attempt: int) -> int:
+    def memory_mb(self, size: Size, attempt: int) -> int:
         libraries = 2000 if self.device == "gpu" else 400
-        return attempt * (libraries + math.ceil(self.size(model).memory(self.runs_a_job) / 1e6))
+        return attempt * (libraries + math.ceil(size.memory(self.runs_a_job) / 1e6))
 
     def minutes(self, model: str, threads: int, attempt: int) -> int:
         seconds = self.size(model).seconds(self.device, self.runs_a_job)

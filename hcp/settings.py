@@ -98,6 +98,7 @@ class Settings:
     batch_seeds: bool | None = _setting(
         None, "run", "Train all seeds of a model in one job. By default only on a GPU."
     )
+    smoke: bool = _setting(False, "run", "Run the studies at a tiny size, into `results/smoke/`.")
     figure_levels: int = _setting(50, "figures", "History levels drawn as curves.", ge=1, le=1000)
     figure_dpi: int = _setting(150, "figures", "Resolution of the PNG figures.", ge=30, le=1200)
 

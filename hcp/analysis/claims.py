@@ -62,7 +62,7 @@ CLAIMS = (
     Claim(
         "C2", ("regular",), "The regular model fails to recall it", "407",
         "edit distance", lambda c, r: r.distance,
-        Rule("407 within the seeds' range", lambda c, r: r.distance.min() <= 407 <= r.distance.max()),
+        Rule("407 within the range", lambda c, r: r.distance.min() <= 407 <= r.distance.max()),
         Rule("median above 250", lambda c, r: np.median(r.distance) > 250),
         aside=lambda c, r: f"Seeds range from {r.distance.min():.0f} to {r.distance.max():.0f}.",
     ),

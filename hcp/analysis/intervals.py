@@ -31,3 +31,12 @@ def share(holds: np.ndarray) -> Estimate:
     low = special.betaincinv(hits, misses + 1, 0.025) if hits else 0
     high = special.betaincinv(hits + 1, misses, 0.975) if misses else 1
     return Estimate(hits / len(holds), float(low), float(high))
+
+
+def mean(values: np.ndarray) -> Estimate:
+    """With Student's t interval."""
+    centre, count = float(np.mean(values)), len(values)
+    if count < 2:
+        return Estimate(centre, np.nan, np.nan)
+    margin = special.stdtrit(count - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(count)
+    return Estimate(centre, centre - margin, centre + margin)

@@ -16,26 +16,32 @@ NOT_APPLICABLE = "not applicable"
 _RESAMPLES, _PLAUSIBLE = 100, 0.05
 
 
-def judge(
-    losses: Mapping[str, np.ndarray],
-    distances: Mapping[str, np.ndarray],
-    min_seeds: int = MIN_SEEDS,
-) -> pd.DataFrame:
+def judge(losses: Mapping[str, np.ndarray], distances: Mapping[str, np.ndarray]) -> pd.DataFrame:
     """One row a claim, from each model's loss [seed, iteration, history] and final distances."""
-    seeds, sweeps, levels = next(iter(losses.values())).shape
-    measures = np.full((len(BOTH), len(Measures._fields), seeds), np.nan)
-    for own, model in zip(measures, BOTH, strict=True):
-        if model in losses:
-            own[:] = np.transpose(list(map(measure, losses[model], distances[model])))
+    by_model = {m: np.array(list(map(measure, losses[m], distances[m]))) for m in losses}
+    _, sweeps, levels = next(iter(losses.values())).shape
+    return judge_measures(by_model, sweeps, levels, MIN_SEEDS)
 
+
+def judge_measures(
+    by_model: Mapping[str, np.ndarray], sweeps: int, levels: int, min_seeds: int
+) -> pd.DataFrame:
+    """From each model's measures as [seed, measure]."""
+    absent = np.full_like(next(iter(by_model.values())), np.nan)
+    measures, seeds = np.array([by_model.get(model, absent).T for model in BOTH]), len(absent)
     rows = []
     for claim in CLAIMS:
-        lacks = [f"the {model} model" for model in claim.models if model not in losses]
+        lacks = [f"the {model} model" for model in claim.models if model not in by_model]
         lacks += [f"{min_seeds} seeds"] * (seeds < min_seeds)
         lacks += [f"{MIN_SWEEPS} sweeps"] * (sweeps < MIN_SWEEPS)
         lacks += [f"{claim.levels} history levels"] * (levels < claim.levels)
         rows.append(_describe(claim, measures) | _decide(claim, measures, lacks))
     return pd.DataFrame(rows)
+
+
+def claim_names(claims: pd.DataFrame) -> pd.Series:
+    """`C1`, or `C4 for clones` where a claim has a row for each model."""
+    return claims.claim.mask(claims.claim.duplicated(False), claims.claim + " for " + claims.model)
 
 
 def verdict(claim: Claim, measures: np.ndarray) -> str:

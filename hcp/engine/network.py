@@ -73,7 +73,9 @@ class Network:
         k.matmul(y, state[:, :, : self.hidden + 1], self.w_output)
         k.softmax(y, losses, cue)
 
-    def backward(self, k: Kernels, slope: Array, error: Array, state: Array, add: bool) -> None:
+    def backward(
+        self, k: Kernels, slope: Array, error: Array, state: Array, add: bool = False
+    ) -> None:
         """From the error at the logits to the slope at the hidden layer's input."""
         dh = slope[:, :, self.h]
         k.matmul(dh, error, transposed(self.w_output[:, self.h]), add)

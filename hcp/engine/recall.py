@@ -36,10 +36,22 @@ class Recall:
         self.program = backend.compile(k.launches)
 
     def __call__(self) -> np.ndarray:
-        """The predictions for positions 1 on, those within the prompt too: [run, feedback, step]."""
+        """Predictions for positions 1 on, within the prompt too: [run, feedback, step]."""
+        self._rewind()
+        self.program(self.predicted.shape[2])
+        return self.network.backend.read(self.predicted)
+
+    def states(self) -> np.ndarray:
+        """The state after each step, under `argmax` feedback: [step, run, column]."""
+        self._rewind()
+        states = []
+        for _ in range(self.predicted.shape[2]):
+            self.program(1)
+            states.append(self.network.backend.read(self.state)[:, 0])
+        return np.array(states)
+
+    def _rewind(self) -> None:
         network, backend = self.network, self.network.backend
         backend.write(self.state, np.arange(network.width) == network.hidden)
         backend.write(self.x, self.first)
         backend.write(self.clock, 0)
-        self.program(self.predicted.shape[2])
-        return backend.read(self.predicted)

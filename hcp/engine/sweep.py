@@ -56,7 +56,7 @@ class Sweep:
         slope, error = (a[:, steps.start * learners :] for a in (self.slopes, self.errors))
         k.output_error(error, state[:, :, network.y], cue, self.shares, self.clock)
         last = len(steps) - 1
-        network.backward(k, *(_block(a, last, learners) for a in (slope, error, state)), add=False)
+        network.backward(k, *(_block(a, last, learners) for a in (slope, error, state)))
         for t in reversed(range(last)):
             now = (_block(a, t, learners) for a in (slope, error, state))
             later = (_block(a, t + 1, learners) for a in (slope, cue))

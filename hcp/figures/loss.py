@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from hcp.figures.style import NAMES, panels, spread, sweeps_axis
+from hcp.figures.style import NAMES, panels, plain_log_ticks, spread, sweeps_axis
 
 Losses = Mapping[str, np.ndarray]
 SMALLEST = 1e-7  # float32 resolves no smaller cross entropy, and a log axis cannot show 0
@@ -34,9 +34,13 @@ def curves(losses: Losses, seed: int, levels: int) -> Figure:
         sweeps = sweeps_axis(axes, loss.shape[1])
         colours = ScalarMappable(Normalize(0, max(len(shown) - 1, 1)), _BLUE_TO_RED)
         for level in reversed(range(len(shown))):
-            colour, marker = colours.cmap(colours.norm(level)), "." if len(sweeps) == 1 else None
+            colour, marker = (
+                _BLUE_TO_RED(level / max(len(shown) - 1, 1)),
+                "." if len(sweeps) == 1 else None,
+            )
             axes.plot(sweeps, shown[level], color=colour, linewidth=0.7, marker=marker)
         axes.set(yscale="log", title=f"{letter}  {NAMES[model]}, seed {seed}")
+        plain_log_ticks(axes)
         spread(summed, sweeps, loss.sum(axis=2), model)
     by_history[0].set_ylabel("Cross entropy (nats)")
     ticks = MaxNLocator(5, integer=True)
@@ -44,6 +48,7 @@ def curves(losses: Losses, seed: int, levels: int) -> Figure:
     sweeps_axis(summed, len(sweeps))
     summed.set(yscale="log", ylabel="Summed over histories (nats)")
     summed.set_title(f"{ascii_lowercase[len(losses)]}  Median and range of seeds")
+    plain_log_ticks(summed)
     summed.legend()
     return figure
 

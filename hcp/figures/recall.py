@@ -16,5 +16,5 @@ def draw(distances: Mapping[str, Mapping[str, np.ndarray]]) -> Figure:
             spread(axes, sweeps_axis(axes, distance.shape[1]), distance, model)
         axes.set_title(f"{feedback.capitalize()} feedback")
     all_axes[0].set_ylabel("Edit distance to the text")
-    all_axes[0].legend()
+    figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure

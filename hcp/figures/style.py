@@ -42,6 +42,13 @@ def sweeps_axis(axes: Axes, count: int) -> np.ndarray:
     return np.arange(1, count + 1)
 
 
+def plain_log_ticks(axes: Axes) -> None:
+    """0.1 and 3, in place of powers of ten, and minor labels only on a short axis."""
+    low, high = axes.get_ylim()
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_minor_formatter("{x:g}" if high < 10 * low else "")
+
+
 def spread(axes: Axes, x: np.ndarray, by_seed: np.ndarray, model: str) -> None:
     """The median as a line, and the seeds' range as a band."""
     colour, marker = COLOURS[model], "o" if len(x) == 1 else None

@@ -1,6 +1,7 @@
 """Figure 1: the text, coloured by conflict level."""
 
 import functools
+import itertools
 import unicodedata
 
 import matplotlib as mpl
@@ -38,7 +39,7 @@ def draw(text: str, levels: np.ndarray) -> Figure:
     bounds = [0, *(bound for bound in _BOUNDS if bound <= levels.max()), levels.max() + 1]
     colours = mpl.colormaps["YlOrRd"](np.linspace(0, 0.8, len(bounds) - 1))
     colours[0] = (0.94, 0.94, 0.94, 1)
-    figure = Figure(figsize=(WIDTH, 1.2 + rows * ASPECT * WIDTH / COLUMNS), layout="constrained")
+    figure = Figure(figsize=(WIDTH, 0.8 + rows * ASPECT * WIDTH / COLUMNS), layout="constrained")
     axes = figure.subplots()
     mesh = axes.pcolormesh(
         np.arange(COLUMNS + 1),
@@ -67,7 +68,7 @@ def draw(text: str, levels: np.ndarray) -> Figure:
         ),
         orientation="horizontal",
     )
-    spans = list(zip(bounds, bounds[1:], strict=False))
+    spans = list(itertools.pairwise(bounds))
     names = [str(low) if high == low + 1 else f"{low}\N{EN DASH}{high - 1}" for low, high in spans]
     bar.set_ticks([(low + high) / 2 for low, high in spans], labels=names)
     bar.minorticks_off()

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from hcp.analysis.verdicts import claim_names
 from hcp.report.page import number, render
 from hcp.report.viewer import viewer
 from hcp.settings import Settings
@@ -81,9 +82,7 @@ def _extent(settings: Settings, corpus: Mapping[str, Any]) -> str:
 
 
 def _tally(claims: pd.DataFrame, words: Mapping[str, str]) -> str:
-    names = claims.claim.mask(
-        claims.claim.duplicated(keep=False), claims.claim + " for " + claims.model
-    )
+    names = claim_names(claims)
     groups = {word: names[claims.verdict == verdict] for verdict, word in words.items()}
     return " ".join(f"{word.capitalize()}: {', '.join(g)}." for word, g in groups.items() if len(g))
 

@@ -13,7 +13,8 @@ if __name__ == "__main__":
     # Parallelism comes from jobs and from the sweep's own threads, whose count changes no bit.
     os.environ |= dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     spec = importlib.util.spec_from_file_location("hcp", Path(__file__).parents[1] / "__init__.py")
-    assert spec is not None and spec.loader is not None
+    assert spec is not None
+    assert spec.loader is not None
     sys.modules["hcp"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["hcp"])
 

@@ -89,7 +89,7 @@ def read_chunks(path: Path, encoding: str) -> Iterator[str]:
         with path.open(encoding=encoding) as file:
             held = file.read(1).removeprefix("\ufeff")
             while chunk := file.read(CHUNK):
-                if "\0" in chunk:
+                if "\0" in held + chunk:
                     raise not_text
                 # The end waits for the next chunk, which may begin with its accents.
                 text = unicodedata.normalize("NFC", held + chunk)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 
+import yaml
 from snakemake.settings.types import DeploymentMethod
 
 sys.path.insert(0, str(Path(workflow.snakefile).parents[2]))
@@ -13,6 +14,7 @@ from hcp.figures.captions import CAPTIONS
 from hcp.layout import weights_path
 from hcp.plan import Plan, claim_folder, read_settings, request
 from hcp.settings import keys
+from hcp.studies.plan import Studies
 from hcp.text import book
 
 
@@ -36,6 +38,7 @@ with one_line_errors():
     settings = read_settings(config, workflow.config_settings.config_args)
     uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
     plan = Plan(settings, uses_conda, gpus_of_profile())
+    studies = Studies(settings, lambda path: yaml.safe_load(path.read_bytes()))
 
 RESULTS = plan.results
 EXPERIMENT = keys("text", "training")
@@ -50,6 +53,7 @@ held_folders = []
 wildcard_constraints:
     model="clones|regular|ngram",
     seed=r"\d+",
+    study=r"[\w-]+",
 
 
 def launcher(wildcards, threads):
@@ -76,6 +80,12 @@ def training_threads(wildcards):
     return plan.threads(wildcards.model, workflow.resource_settings.cores if local else None)
 
 
+def study_conditions(wildcards):
+    with one_line_errors():
+        names = list(studies.conditions(wildcards.study))
+    return expand(rules.study_condition.output, study=wildcards.study, condition=names)
+
+
 def begin():
     """Runs once, after the jobs are known and before the first starts."""
     jobs = list(workflow.dag.needrun_jobs())
@@ -84,7 +94,7 @@ def begin():
     with one_line_errors():
         if any(job.rule.name == "verify" for job in jobs) and settings.departures():
             raise HcpError("`verify` compares the paper's experiment, but these settings differ.")
-        if training:
+        if training or any(job.rule.name == "study_condition" for job in jobs):
             plan.check_machine(workflow.local_exec)
         held_folders.extend(map(claim_folder, folders))
     asked = workflow.dag_settings

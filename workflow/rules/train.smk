@@ -36,7 +36,7 @@ rule train_model:
     threads: training_threads
     priority: lambda wildcards: 2 if wildcards.model == "clones" else 1
     resources:
-        mem_mb=lambda wildcards, attempt: plan.memory_mb(wildcards.model, attempt),
+        mem_mb=lambda wildcards, attempt: plan.memory_mb(plan.size(wildcards.model), attempt),
         runtime=lambda wildcards, threads, attempt: plan.minutes(wildcards.model, threads, attempt),
         gpu=int(plan.device == "gpu"),
     conda:

@@ -120,6 +120,8 @@ def matmul(rows: range, out: Matrix, a: Matrix, b: Matrix, add: bool, panel: int
                 left = min(WIDTH, out.columns - j)
                 if left > 48:
                     j += _panel(block, out, a, b, j, ks, onto, panel, zeros(64))
+                elif left > 32:
+                    j += _panel(block, out, a, b, j, ks, onto, panel, zeros(48))
                 elif left > 16:
                     j += _panel(block, out, a, b, j, ks, onto, panel, zeros(32))
                 else:

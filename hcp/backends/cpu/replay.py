@@ -22,8 +22,13 @@ from hcp.fingerprint import code_digest
 MAX_ARRAYS, MAX_SCALARS = 5, 4
 # A layout is an array's address and the stride between its runs, then the rest of a `Matrix`.
 LAUNCH = np.dtype(
-    [("op", "i8"), ("runs", "i8"), ("layouts", "i8", (MAX_ARRAYS, 6)), ("scalars", "f8", MAX_SCALARS)]
-)  # fmt: skip
+    [
+        ("op", "i8"),
+        ("runs", "i8"),
+        ("layouts", "i8", (MAX_ARRAYS, 6)),
+        ("scalars", "f8", MAX_SCALARS),
+    ]
+)
 ARRIVALS, CANCELLED, SIGNALS = 0, 16, 32  # int64 slots, a cache line apart
 _X86 = platform.machine() == "x86_64"
 _FLUSH_DENORMALS = 0x8040

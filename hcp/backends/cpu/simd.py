@@ -17,7 +17,8 @@ from numba.extending import intrinsic, models, overload, register_model
 LANES = 16
 Vector: TypeAlias = Any
 
-FLOAT, INT32 = ir.FloatType(), ir.IntType(32)
+FLOAT, INT32, VOID = ir.FloatType(), ir.IntType(32), ir.VoidType()
+PART, INT_PART = ir.VectorType(FLOAT, LANES), ir.VectorType(INT32, LANES)
 compiled = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 inlined = njit(
     error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True
@@ -25,9 +26,11 @@ inlined = njit(
 
 
 class VectorType(types.Type):
+    """One or more parts of 16 lanes. LLVM would compute a plain vector of 48 lane by lane."""
+
     def __init__(self, width: int) -> None:
-        self.width = width
-        self.llvm = ir.VectorType(FLOAT, width)
+        self.width, self.parts = width, range(width // LANES)
+        self.llvm = ir.ArrayType(PART, len(self.parts))
         super().__init__(f"Vector{width}")
 
 
@@ -44,27 +47,41 @@ def call(builder: Any, name: str, result: Any, *args: Any, **options: Any) -> An
     return builder.call(function, args, **options)
 
 
-def _broadcast(builder: Any, value: Any, width: int) -> Any:
-    vector = ir.Constant(ir.VectorType(value.type, width), ir.Undefined)
+def _broadcast(builder: Any, value: Any) -> Any:
+    vector = ir.Constant(ir.VectorType(value.type, LANES), ir.Undefined)
     vector = builder.insert_element(vector, value, INT32(0))
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(INT32, width), None))
+    return builder.shuffle_vector(vector, vector, ir.Constant(INT_PART, None))
 
 
-def _first_lanes(builder: Any, count: Any, width: int) -> Any:
-    lanes = ir.Constant(ir.VectorType(INT32, width), list(range(width)))
-    return builder.icmp_signed("<", lanes, _broadcast(builder, builder.trunc(count, INT32), width))
+def _part(builder: Any, value: Any, part: int) -> Any:
+    return _broadcast(builder, value) if value.type == FLOAT else builder.extract_value(value, part)
+
+
+def _pointer(builder: Any, address: Any, part: int) -> Any:
+    return builder.gep(builder.inttoptr(address, PART.as_pointer()), [INT32(part)])
+
+
+def _mask(builder: Any, count: Any, part: int) -> Any:
+    lanes = ir.Constant(INT_PART, list(range(part * LANES, (part + 1) * LANES)))
+    return builder.icmp_signed("<", lanes, _broadcast(builder, builder.trunc(count, INT32)))
+
+
+def _by_part(signature: Any, emit: Callable[..., Any]) -> Any:
+    """Typing and code for an intrinsic, from `emit(builder, part, *arguments)` for one part."""
+    vector = next(argument for argument in signature.args if isinstance(argument, VectorType))
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        parts = [emit(builder, part, *args) for part in vector.parts]
+        return cgutils.pack_array(builder, parts) if signature.return_type == vector else None
+
+    return signature, generate
 
 
 def _lanewise(emit: Callable[..., Any], *operands: Any) -> Any:
-    """Typing and code for an operation on vectors, in which a number stands for all lanes."""
+    """An operation on vectors, in which a number stands for all lanes."""
     vector = next(operand for operand in operands if isinstance(operand, VectorType))
     signature = vector(*(vector if operand == vector else float32 for operand in operands))
-
-    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        wide = [_broadcast(builder, a, vector.width) if a.type == FLOAT else a for a in args]
-        return emit(builder, *wide)
-
-    return signature, generate
+    return _by_part(signature, lambda b, part, *args: emit(b, *(_part(b, a, part) for a in args)))
 
 
 def _define(operation: Callable[..., Any], instruction: str) -> None:
@@ -89,15 +106,12 @@ _define(operator.truediv, "fdiv")
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, in one instruction where there is one."""
 
-    def emit(builder: Any, *args: Any) -> Any:
-        return call(builder, f"llvm.fmuladd.v{args[0].type.count}f32", args[0].type, *args)
-
-    return _lanewise(emit, a, b, c)
+    return _lanewise(lambda builder, *x: call(builder, "llvm.fmuladd.v16f32", PART, *x), a, b, c)
 
 
 @intrinsic
 def sqrt(_: Any, a: Any) -> Any:
-    return _lanewise(lambda builder, x: call(builder, f"llvm.sqrt.v{a.width}f32", x.type, x), a)
+    return _lanewise(lambda builder, x: call(builder, "llvm.sqrt.v16f32", PART, x), a)
 
 
 @intrinsic
@@ -116,8 +130,8 @@ def _as_exponent(_: Any, a: Any) -> Any:
     """Shift each lane's lowest bits into the exponent's place."""
 
     def emit(builder: Any, x: Any) -> Any:
-        bits = builder.bitcast(x, ir.VectorType(INT32, a.width))
-        return builder.bitcast(builder.shl(bits, ir.Constant(bits.type, [23] * a.width)), x.type)
+        bits = builder.bitcast(x, INT_PART)
+        return builder.bitcast(builder.shl(bits, ir.Constant(bits.type, [23] * LANES)), x.type)
 
     return _lanewise(emit, a)
 
@@ -128,64 +142,61 @@ def zeros(_: Any, width: Any) -> Any:
     return vector(width), lambda *_: ir.Constant(vector.llvm, None)
 
 
+def _reduction(vector: Any, name: str, flag: str, *start: Any) -> Any:
+    assert vector.width == LANES
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        function = f"llvm.vector.reduce.{name}.v16f32"
+        return call(builder, function, FLOAT, *start, _part(builder, args[0], 0), fastmath=[flag])
+
+    return float32(vector), generate
+
+
 @intrinsic
 def total(_: Any, a: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        name = f"llvm.vector.reduce.fadd.v{a.width}f32"
-        return call(builder, name, FLOAT, FLOAT(-0.0), args[0], fastmath=("reassoc",))
-
-    return float32(a), generate
+    return _reduction(a, "fadd", "reassoc", FLOAT(-0.0))
 
 
 @intrinsic
 def largest(_: Any, a: Any) -> Any:
     """The largest lane of a vector that holds no NaN."""
-
-    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        name = f"llvm.vector.reduce.fmax.v{a.width}f32"
-        return call(builder, name, FLOAT, args[0], fastmath=("nnan",))
-
-    return float32(a), generate
+    return _reduction(a, "fmax", "nnan")
 
 
 @intrinsic
 def load_all(_: Any, address: Any, like: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return builder.load(builder.inttoptr(args[0], like.llvm.as_pointer()), align=4)
+    def emit(builder: Any, part: int, address: Any, _: Any) -> Any:
+        return builder.load(_pointer(builder, address, part), align=4)
 
-    return like(int64, like), generate
+    return _by_part(like(int64, like), emit)
 
 
 @intrinsic
 def store_all(_: Any, address: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
-        builder.store(args[1], builder.inttoptr(args[0], vector.llvm.as_pointer()), align=4)
+    def emit(builder: Any, part: int, address: Any, value: Any) -> None:
+        builder.store(_part(builder, value, part), _pointer(builder, address, part), align=4)
 
-    return types.none(int64, vector), generate
+    return _by_part(types.none(int64, vector), emit)
 
 
 @intrinsic
 def load_some(_: Any, address: Any, count: Any, fill: Any) -> Any:
     """The first `count` lanes from memory, and the others from `fill`."""
 
-    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        pointer = builder.inttoptr(args[0], FLOAT.as_pointer())
-        mask = _first_lanes(builder, args[1], fill.width)
-        name = f"llvm.masked.load.v{fill.width}f32.p0"
-        return call(builder, name, fill.llvm, pointer, INT32(4), mask, args[2])
+    def emit(builder: Any, part: int, address: Any, count: Any, fill: Any) -> Any:
+        place = _pointer(builder, address, part), INT32(4), _mask(builder, count, part)
+        return call(builder, "llvm.masked.load.v16f32.p0", PART, *place, _part(builder, fill, part))
 
-    return fill(int64, int64, fill), generate
+    return _by_part(fill(int64, int64, fill), emit)
 
 
 @intrinsic
 def store_some(_: Any, address: Any, count: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
-        pointer = builder.inttoptr(args[0], FLOAT.as_pointer())
-        mask = _first_lanes(builder, args[1], vector.width)
-        name = f"llvm.masked.store.v{vector.width}f32.p0"
-        call(builder, name, ir.VoidType(), args[2], pointer, INT32(4), mask)
+    def emit(builder: Any, part: int, address: Any, count: Any, value: Any) -> None:
+        place = _pointer(builder, address, part), INT32(4), _mask(builder, count, part)
+        call(builder, "llvm.masked.store.v16f32.p0", VOID, _part(builder, value, part), *place)
 
-    return types.none(int64, int64, vector), generate
+    return _by_part(types.none(int64, int64, vector), emit)
 
 
 @intrinsic

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+UV_VERSION = 0.14.0
+BIN = .venv/bin
+# cuda12 or cuda13 where there is an NVIDIA driver, else nothing.
+CUDA := $(shell $(PYTHON) -m hcp.devices 2>/dev/null)
+SYNC = $(BIN)/uv sync --quiet --locked --inexact --extra cluster $(CUDA:%=--extra %)
+SNAKEMAKE = $(BIN)/snakemake --cores all --quiet all
+READY = .venv/ready$(CUDA)
+
+.PHONY: paper setup smoke test test-conda test-slurm bench
+
+paper: $(READY)
+	$(SNAKEMAKE)
+
+setup: $(READY)
+
+smoke: $(READY)
+	$(SNAKEMAKE) --configfile config/smoke.yaml
+
+test: $(READY)
+	$(SYNC) --group dev $(if $(CUDA),,--group nvrtc)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+test-conda test-slurm: test-%: $(READY)
+	$(SYNC) --group dev
+	$(BIN)/pytest -m $*
+
+bench: $(READY)
+	$(SYNC) --group bench $(if $(CUDA),--group bench-cuda)
+	$(BIN)/python -m benchmarks $(PARTS)
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hcp needs Python 3.11 or newer: set PYTHON.")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
+
+$(READY): pyproject.toml uv.lock | $(BIN)/uv
+	$(SYNC) --no-dev --compile-bytecode
+	@echo "Compiling the CPU kernels"
+	@$(BIN)/python -c 'import hcp; hcp.train("ace act", iterations=1, device="cpu")'
+	@touch $@

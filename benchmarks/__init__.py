@@ -1,0 +1,1 @@
+"""Times hcp against JAX and PyTorch. The product never imports this package."""

@@ -1,0 +1,81 @@
+"""The work that is timed."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hcp.engine.weights import Weights, initialise
+from hcp.settings import Settings
+from hcp.size import Size
+from hcp.text.corpus import extract
+from hcp.text.symbols import encode, vocabulary_of
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    target: float = 1.0  # times as fast as the best peer
+    models: tuple[str, ...] = ("clones",)
+    device: str = "cpu"
+    cores: int = 1
+    seeds: int = 1
+    length: int = 500
+    symbols: int = 42
+    steps: int | None = None  # of a sweep, where a whole one is long
+    sweeps: int = 1  # in one timing, where one is short
+    options: dict[str, Any] = field(default_factory=dict)
+    peers: tuple[str, ...] = ("jax", "torch")
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(**self.options)
+
+    def size(self, model: str) -> Size:
+        return Size.of(self.settings, model, self.length, self.symbols)
+
+    @property
+    def timed_steps(self) -> int:
+        return self.steps or self.length - 1
+
+    def flops(self) -> float:
+        whole = sum(self.size(model).flops() for model in self.models)
+        return whole * self.seeds * self.sweeps * self.timed_steps / (self.length - 1)
+
+    def text(self) -> np.ndarray:
+        """The paper's text at its size, and random symbols at any other."""
+        if (self.length, self.symbols) == (500, 42):
+            corpus = extract(Settings()).text
+            return encode(corpus, vocabulary_of(corpus))
+        return np.random.default_rng(0).integers(self.symbols, size=self.length, dtype=np.int32)
+
+    def weights(self) -> list[Weights]:
+        return [initialise(self.symbols, self.settings, seed) for seed in range(self.seeds)]
+
+
+BOTH = ("clones", "regular")
+
+
+def _sizes(device: str) -> list[Case]:
+    return [
+        Case("50 characters", device=device, length=50, sweeps=50),
+        Case("5,000 characters", device=device, length=5000, steps=50),
+        Case("32 hidden units", device=device, options={"hidden": 32}, sweeps=5),
+        Case("1,024 hidden units", device=device, options={"hidden": 1024}, steps=50),
+        Case("1,000 symbols", device=device, length=2000, symbols=1000, steps=20),
+    ]
+
+
+CASES = {
+    "cpu": [
+        Case("One core, clones", 1.2),
+        Case("One core, regular", 1.2, models=("regular",)),
+        Case("Two cores, one run", 1.2, cores=2, sweeps=2),
+        *_sizes("cpu"),
+    ],
+    "gpu": [
+        Case("10 seeds of both models", 2, BOTH, "gpu", seeds=10),
+        Case("One seed of both models", 2, BOTH, "gpu"),
+        *_sizes("gpu"),
+    ],
+}

@@ -1,0 +1,82 @@
+"""Each side runs in a process of its own, on the same cores, and the sides take turns."""
+
+import importlib
+import multiprocessing
+import os
+import resource
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from benchmarks.cases import Case
+
+CHECKED_STEPS = 20
+_sweeps: list[Callable[[], np.ndarray]] = []
+
+
+@dataclass
+class Timing:
+    startup: float  # imports
+    compilation: float  # the first sweep, less a later one
+    seconds: list[float] = field(default_factory=list)
+    megabytes: float = 0
+
+
+def process(cores: list[int]) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _pin, (cores,))
+
+
+def first_cores(count: int) -> list[int]:
+    return sorted(os.sched_getaffinity(0))[:count]
+
+
+def _pin(cores: list[int]) -> None:
+    os.sched_setaffinity(0, cores)
+    os.environ |= {"OMP_NUM_THREADS": str(len(cores)), "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+
+
+def start(side: str, case: Case) -> tuple[float, float, np.ndarray]:
+    os.environ["JAX_PLATFORMS"] = "cuda" if case.device == "gpu" else "cpu"
+    started = time.perf_counter()
+    module = importlib.import_module(f"benchmarks.{side}_side")
+    imported = time.perf_counter()
+    _sweeps.extend(module.prepare(case, model) for model in case.models)
+    losses = np.array([sweep() for sweep in _sweeps])
+    return imported - started, time.perf_counter() - imported, losses
+
+
+def time_sweeps(sweeps: int) -> float:
+    started = time.perf_counter()
+    for _ in range(sweeps):
+        for sweep in _sweeps:
+            sweep()
+    return time.perf_counter() - started
+
+
+def _megabytes(side: str, device: str) -> float:
+    if device == "gpu":
+        return importlib.import_module(f"benchmarks.{side}_side").gpu_bytes() / 1e6
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+
+
+def measure(case: Case, repeats: int) -> dict[str, Timing]:
+    cores = first_cores(case.cores if case.device == "cpu" else 16)
+    with ExitStack() as stack:
+        sides = {side: stack.enter_context(process(cores)) for side in ("hcp", *case.peers)}
+        timings, losses = {}, {}
+        for side, worker in sides.items():
+            startup, first, loss = worker.submit(start, side, case).result()
+            timings[side], losses[side] = Timing(startup, first), loss[..., :CHECKED_STEPS]
+            np.testing.assert_allclose(losses[side], losses["hcp"], 1e-3, err_msg=f"{side} differs")
+        for _ in range(repeats):
+            for side, worker in sides.items():
+                time.sleep(0.2)  # lets the last side's spinning threads go to sleep
+                timings[side].seconds.append(worker.submit(time_sweeps, case.sweeps).result())
+        for side, timing in timings.items():
+            timing.compilation -= float(np.median(timing.seconds)) / case.sweeps
+            timing.megabytes = sides[side].submit(_megabytes, side, case.device).result()
+    return timings

@@ -1,0 +1,26 @@
+"""Prints results as Markdown, a row at a time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def table(*headings: str) -> None:
+    print()
+    row(*headings)
+    print("|---" * len(headings) + "|")
+
+
+def spread(seconds: Sequence[float]) -> str:
+    return f"{np.median(seconds):.3g} ({min(seconds):.3g} to {max(seconds):.3g})"
+
+
+def ratio(seconds: Sequence[Sequence[float]], target: float) -> str:
+    """Of the best peer's median to ours, which comes first."""
+    ours, *peers = map(np.median, seconds)
+    value = min(peers) / ours
+    return f"**{value:.2f}** (target {target:g}{'' if value >= target else ', missed'})"

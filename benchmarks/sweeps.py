@@ -1,0 +1,29 @@
+"""Training speed against the peers, as Markdown tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from benchmarks.cases import Case
+from benchmarks.harness import Timing, measure
+from benchmarks.markdown import ratio, row, spread, table
+from benchmarks.peak import peak_flops
+
+
+def report(cases: Sequence[Case], repeats: int) -> None:
+    peak, sides = peak_flops(cases[0].device), ("hcp", *cases[0].peers)
+    print(f"Measured peak: {peak / 1e9:.0f} GFLOP/s. Seconds, median (range) of {repeats}.")
+    table("Work", *sides, "Ratio to the best peer", "hcp's share of peak")
+    measured: dict[str, dict[str, Timing]] = {}
+    for case in cases:
+        timings = measured[case.name] = measure(case, repeats)
+        seconds = [timing.seconds for timing in timings.values()]
+        share = case.flops() / np.median(seconds[0]) / peak / case.cores
+        row(case.name, *map(spread, seconds), ratio(seconds, case.target), f"{share:.0%}")
+
+    table("Imports s / compilation s / peak MB", *sides)
+    for name, timings in measured.items():
+        costs = (
+            f"{t.startup:.1f} / {t.compilation:.1f} / {t.megabytes:.0f}" for t in timings.values()
+        )
+        row(name, *costs)

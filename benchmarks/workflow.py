@@ -1,0 +1,65 @@
+"""Whole commands: the workflow against peers that get both cores, and the rest of the path."""
+
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import wait
+from pathlib import Path
+
+from benchmarks.cases import BOTH, Case
+from benchmarks.harness import first_cores, process, start, time_sweeps
+from benchmarks.markdown import ratio, row, spread, table
+from hcp.layout import ROOT
+
+SMOKE = ("run", "--cores=2", f"--configfile={ROOT / 'config' / 'smoke.yaml'}")
+
+
+def hcp(folder: str, *arguments: str) -> float:
+    started = time.perf_counter()
+    subprocess.run(
+        [Path(sys.executable).with_name("hcp"), *arguments], cwd=folder, check=True,
+        capture_output=True, preexec_fn=lambda: os.sched_setaffinity(0, first_cores(2)),
+    )  # fmt: skip
+    return time.perf_counter() - started
+
+
+def _peer(side: str, sweeps: int) -> float:
+    """A process a core, each with five seeds' worth of sweeps, and no files to write."""
+    started = time.perf_counter()
+    workers = [process([core]) for core in first_cores(2)]
+    jobs = [worker.submit(start, side, Case("", models=BOTH)) for worker in workers]
+    jobs += [worker.submit(time_sweeps, 5 * sweeps - 1) for worker in workers]  # type: ignore[arg-type]
+    for job in wait(jobs).done:
+        job.result()
+    seconds = time.perf_counter() - started
+    for worker in workers:
+        worker.shutdown()
+    return seconds
+
+
+def training(repeats: int, sweeps: int) -> None:
+    seconds: dict[str, list[float]] = {"hcp": [], "jax": [], "torch": []}
+    for _, side in itertools.product(range(repeats), seconds):
+        with tempfile.TemporaryDirectory() as folder:
+            ours = ("run", "train", "--cores=2", "--config", "device=cpu", f"iterations={sweeps}")
+            seconds[side].append(hcp(folder, *ours) if side == "hcp" else _peer(side, sweeps))
+    table("Work, with start-up", *seconds, "Ratio to the best peer")
+    name = f"Two cores, `snakemake train`, 10 seeds of both models, {sweeps} sweeps"
+    row(name, *map(spread, seconds.values()), ratio(list(seconds.values()), 1.2))
+
+
+def commands(repeats: int) -> None:
+    timed = {
+        "`hcp --help`": ("--help",),
+        "The smoke run": (*SMOKE, "--forceall"),
+        "A run with nothing to do": SMOKE,
+        "`hcp train moby-dick --iterations 10`": ("train", "moby-dick", "--iterations=10", "-o=m"),
+        "`hcp recall`": ("recall", "m"),
+    }
+    table("Command", "Seconds")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, arguments in timed.items():
+            row(name, spread([hcp(folder, *arguments) for _ in range(repeats)]))

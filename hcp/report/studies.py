@@ -1,0 +1,16 @@
+"""The report of the studies."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from hcp.report.page import render
+
+TEMPLATE = Path(__file__).with_name("studies.html")
+
+
+def studies_page(sections: Sequence[Mapping[str, Any]], smoke: bool) -> str:
+    devices = sorted({device for section in sections for device in section["devices"]})
+    return render(
+        TEMPLATE, sections=sections, smoke=smoke, provenance={"Device": "; ".join(devices)}
+    )

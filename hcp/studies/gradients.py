@@ -1,0 +1,77 @@
+"""How a change in the state [h, y] grows or fades over the following steps."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hcp.analysis import intervals
+from hcp.backends.choice import open_backend
+from hcp.engine.network import Network
+from hcp.engine.recall import Recall
+from hcp.engine.weights import Weights
+from hcp.run import Run
+from hcp.studies import wording
+from hcp.studies.recall import RECALL, merit, task
+from hcp.studies.spec import Study
+from hcp.studies.trials import Trial
+from hcp.text.symbols import encode
+
+__all__ = ["RECALL", "conclude", "measure", "merit", "task"]
+LAGS, STARTS, VANISHED = (1, 2, 3, 5, 10, 15, 20, 30, 40, 50), 5, -2
+
+
+def log_norms(run: Run, text: str, starts: Sequence[int], lags: Sequence[int]) -> np.ndarray:
+    """log10 of the spectral norm of d state[start + lag] / d state[start], as [start, lag]."""
+    weights = Weights(**run.weights)
+    network = Network(open_backend("cpu"), [weights], run.settings)
+    states = Recall(network, encode(text, run.vocabulary), len(text)).states()[:, 0].astype(float)
+    w_state = weights.w_hidden[network.symbols :].astype(float)
+    result = np.zeros((len(starts), len(lags)))
+    for row, start in zip(result, starts, strict=True):
+        product = np.eye(len(w_state))
+        for lag, state in enumerate(states[start + 1 : start + 1 + max(lags)], 1):
+            h, y = state[network.h], state[network.y]
+            dh = product @ w_state * (h * (1 - h))
+            product = np.hstack([dh, dh @ weights.w_output @ (np.diag(y) - np.outer(y, y))])
+            if lag in lags:
+                row[lags.index(lag)] = np.log10(max(np.linalg.norm(product, 2), 1e-300))
+    return result
+
+
+def log_bound(run: Run) -> float:
+    """For one step. The sigmoid's slope is at most 1/4, and the softmax's at most 1/2."""
+    w_state, w_output = run.weights["w_hidden"][len(run.vocabulary) :], run.weights["w_output"]
+    gain = np.linalg.norm(w_state, 2) / 4 * np.hypot(1, np.linalg.norm(w_output, 2) / 2)
+    return float(np.log10(gain))
+
+
+def measure(trial: Trial) -> list[dict[str, Any]]:
+    lags = [lag for lag in LAGS if 2 * lag < len(trial.text)]
+    starts = np.linspace(lags[-1], len(trial.text) - 2 - lags[-1], STARTS).astype(int).tolist()
+    rows = []
+    for stage, run in (("before", trial.initial), ("after", trial.trained)):
+        norms = log_norms(run, trial.text, starts, lags) if run else np.full((1, len(lags)), np.inf)
+        bound = log_bound(run) if run else np.inf
+        rows += [
+            {"stage": stage, "lag": lag, "log_norm": norm, "log_bound": lag * bound}
+            for lag, norm in zip(lags, np.median(norms, axis=0), strict=True)
+        ]
+    return rows
+
+
+def conclude(table: pd.DataFrame, study: Study) -> tuple[list[dict[str, str]], str]:
+    lag, summary = table.lag.max(), []
+    for (label, stage), rows in table[table.lag == lag].groupby(["condition", "stage"], sort=False):
+        norm = intervals.median(rows.log_norm.to_numpy())
+        clear = "vanishes" if norm.high < VANISHED else "does not vanish"
+        summary.append(
+            {
+                "Condition": f"{label}, {stage} training",
+                f"log10 of the norm at lag {lag}": wording.interval(norm),
+                "log10 of its bound": wording.interval(intervals.median(rows.log_bound.to_numpy())),
+                "Outcome": "unclear" if norm.low < VANISHED <= norm.high else clear,
+            }
+        )
+    return summary, wording.grouped({row["Condition"]: row["Outcome"] for row in summary})

@@ -1,0 +1,33 @@
+"""How studies write their summaries."""
+
+import json
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from hcp.analysis.intervals import Estimate
+
+
+def interval(estimate: Estimate) -> str:
+    def one(value: float) -> str:
+        if not np.isfinite(value):
+            return "never" if value == np.inf else "n/a"
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 2):.3g}"
+
+    value, low, high = map(one, estimate)
+    return value if low == high else f"{value} ({low} to {high})"
+
+
+def chosen(rows: pd.DataFrame) -> str:
+    choice = ", ".join(f"{key} {value}" for key, value in json.loads(rows.chosen.iloc[0]).items())
+    return choice + " (at the grid's edge)" * bool(rows.at_edge.iloc[0])
+
+
+def grouped(outcomes: Mapping[str, str]) -> str:
+    """A sentence for each outcome, which lists the conditions that had it."""
+    return " ".join(
+        f"{outcome[0].upper()}{outcome[1:]}: "
+        f"{'; '.join(label for label in outcomes if outcomes[label] == outcome)}."
+        for outcome in dict.fromkeys(outcomes.values())
+    )

@@ -1,0 +1,136 @@
+"""Each rule, on made-up curves that pass it, that pass only the weaker rule, and that fail."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from hcp.analysis import curves, intervals
+from hcp.analysis.verdicts import judge
+from hcp.analysis.verify import compare
+from hcp.tables import read_table
+
+SWEEP, LEVEL = np.arange(100)[:, None], np.arange(60)
+YES, PARTLY, NO = "replicated", "partly", "not replicated"
+
+
+def falling(by_level=None):
+    return np.exp(-SWEEP / 30) * (np.exp(-LEVEL / 100) if by_level is None else by_level)
+
+
+def with_upswings(onsets):
+    loss = falling()
+    for level, onset in enumerate(onsets):
+        loss[onset + 1 :, level] = (
+            loss[onset, level] + 0.3 * np.minimum(SWEEP[1:, 0], 8)[: 99 - onset] / 8
+        )
+    return loss
+
+
+def noisy(loss, amount):
+    return loss * np.exp(amount * np.random.default_rng(0).normal(size=loss.shape))
+
+
+def zigzag(slope):
+    """A final loss whose trend with history is `slope` under a pattern that has none."""
+    return falling(2 + np.array([1, -1, -1, 1])[LEVEL % 4] * 0.5 + slope * LEVEL)
+
+
+def verdict(claim, model=None, clones=None, regular=None, distances=(0, 407), seeds=5):
+    given = {"clones": clones, "regular": regular}
+    losses = {k: falling() if v is None else v for k, v in given.items()}
+    losses = {k: v if v.ndim == 3 else np.stack([v] * seeds) for k, v in losses.items()}
+    final = {k: np.broadcast_to(d, seeds) for k, d in zip(losses, distances, strict=True)}
+    table = judge(losses, final)
+    (found,) = table.verdict[(table.claim == claim) & ((table.model == model) | (model is None))]
+    return found
+
+
+BUMPED = falling()
+BUMPED[50] *= 1.2
+CASES = [
+    ("C1", YES, {"distances": ([0, 0, 0, 0, 300], 407)}),
+    ("C1", PARTLY, {"distances": ([0, 0, 25, 25, 300], 407)}),
+    ("C1", NO, {"distances": ([0, 0, 26, 26, 300], 407)}),
+    ("C2", YES, {"distances": (0, [10, 20, 30, 40, 407])}),
+    ("C2", PARTLY, {"distances": (0, 251)}),
+    ("C2", NO, {"distances": (0, 250)}),
+    ("C3", YES, {"regular": falling() * 11}),
+    ("C3", PARTLY, {"regular": np.stack([falling() * k for k in (2, 50, 50, 50, 50)])}),
+    ("C3", NO, {"regular": falling()}),
+    ("C4", YES, {"model": "clones", "regular": BUMPED}),
+    ("C4", PARTLY, {"model": "regular", "regular": BUMPED}),
+    ("C4", NO, {"model": "clones", "clones": falling()[::-1]}),
+    ("C5", YES, {}),
+    ("C5", PARTLY, {"clones": zigzag(-0.025)}),
+    ("C5", NO, {"clones": falling(1 + LEVEL)}),
+    ("C6", YES, {"regular": zigzag(0)}),
+    ("C6", PARTLY, {"regular": zigzag(-0.025)}),
+    ("C6", NO, {"regular": falling(1 + LEVEL)}),
+    ("C7", YES, {"clones": with_upswings(range(5, 15)), "regular": with_upswings([5] * 3)}),
+    ("C7", PARTLY, {"clones": with_upswings(range(5, 15)), "regular": with_upswings([5] * 4)}),
+    ("C7", PARTLY, {"clones": with_upswings(range(5, 14))}),
+    ("C7", NO, {"clones": with_upswings([5] * 4), "regular": with_upswings([5] * 4)}),
+    ("C8", YES, {"clones": with_upswings([10, 20, 30])}),
+    ("C8", PARTLY, {"clones": with_upswings([20, 40, 10, 30, 35])}),
+    ("C8", NO, {"clones": with_upswings([30, 20, 10])}),
+    ("C8", NO, {"clones": with_upswings([10, 20])}),
+    ("C9", YES, {"clones": noisy(falling(), 0.01), "regular": noisy(falling(), 0.03)}),
+    ("C9", PARTLY, {"clones": noisy(falling(), 0.01), "regular": noisy(falling(), 0.015)}),
+    ("C9", NO, {"clones": noisy(falling(), 0.01), "regular": noisy(falling(), 0.005)}),
+]
+
+
+@pytest.mark.parametrize(("claim", "expected", "evidence"), CASES)
+def test_rule(claim, expected, evidence):
+    assert verdict(claim, **evidence) == expected
+
+
+@pytest.mark.parametrize(
+    ("shape", "models", "applicable"),
+    [
+        ((4, 100, 60), ["clones", "regular"], ""),
+        ((1, 1, 1), ["clones", "regular"], ""),
+        ((5, 19, 60), ["clones", "regular"], ""),
+        ((5, 20, 49), ["clones", "regular"], "C1 C2 C3 C4 C4"),
+        ((5, 20, 50), ["clones"], "C1 C4 C5 C8"),
+        ((5, 20, 50), ["ngram"], ""),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_too_little_data_is_not_applicable_even_when_every_loss_is_zero(shape, models, applicable):
+    table = judge(dict.fromkeys(models, np.zeros(shape)), dict.fromkeys(models, np.zeros(shape[0])))
+    assert " ".join(table.claim[table.verdict != "not applicable"]) == applicable
+
+
+def test_an_upswing_must_be_large_lasting_unbroken_and_against_a_falling_sum():
+    assert curves.upswing_onsets(with_upswings([20, 40])) == [18, 38]  # the median is flat there
+    assert not curves.upswing_onsets(with_upswings([20]) / 10)
+    spike, gap, level = falling(), with_upswings([20, 20, 20]), np.ones((100, 60))
+    spike[50:52, 0] = 9
+    gap[:, 1] = falling()[:, 1]
+    level[50:, 0] = 2
+    assert [len(curves.upswing_onsets(loss)) for loss in (spike, gap, level)] == [0, 1, 0]
+
+
+def test_intervals_agree_with_scipy():
+    exact = stats.binomtest(8, 10).proportion_ci()
+    assert intervals.share(np.arange(10) < 8) == pytest.approx((0.8, exact.low, exact.high))
+    values = np.random.default_rng(1).normal(size=101)
+    theirs = stats.bootstrap([values], np.median, method="percentile", rng=0).confidence_interval
+    assert intervals.median(values)[1:] == pytest.approx(tuple(theirs), abs=0.03)
+
+
+def test_verify_accepts_small_differences_and_no_others(published):
+    claims = read_table(published / "paper" / "claims.parquet")[0]
+
+    def differing(claim, **changes):
+        ours = claims.copy()
+        for column, value in changes.items():
+            ours.loc[ours.claim == claim, column] = value
+        result = compare(ours, claims)
+        return result.claim[~result.agrees].tolist()
+
+    assert differing("C2", measured=claims.measured[1] + 10) == []
+    assert differing("C2", measured=300) == ["C2"]
+    assert differing("C5", measured=np.nan) == ["C5"]
+    assert differing("C1", verdict="not applicable") == ["C1"]

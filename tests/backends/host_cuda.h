@@ -1,0 +1,86 @@
+// Enough of CUDA and cuBLAS to run kernels.cu on the host. A warp's lanes are coroutines.
+#include <math.h>
+#include <stddef.h>
+#include <ucontext.h>
+#include <functional>
+#include <utility>
+
+#define __global__
+#define __device__
+struct Index { int x, y, z; };
+static Index threadIdx, blockIdx, blockDim, gridDim;
+
+static ucontext_t scheduler, lanes[32];
+static bool finished[32];
+static std::function<void()> body;
+
+template <typename T> T __shfl_xor_sync(unsigned, T value, int mask) {
+    static T offered[32];
+    offered[threadIdx.x] = value;
+    swapcontext(&lanes[threadIdx.x], &scheduler);
+    const T taken = offered[threadIdx.x ^ mask];
+    swapcontext(&lanes[threadIdx.x], &scheduler);
+    return taken;
+}
+
+static void run_warp(bool shuffles) {
+    static char stacks[32][1 << 16];
+    for (threadIdx.x = 31; threadIdx.x >= 0; threadIdx.x--) {
+        if (!shuffles) { body(); continue; }
+        ucontext_t& lane = lanes[threadIdx.x];
+        getcontext(&lane);
+        lane.uc_stack.ss_sp = stacks[threadIdx.x];
+        lane.uc_stack.ss_size = sizeof stacks[0];
+        lane.uc_link = &scheduler;
+        finished[threadIdx.x] = false;
+        makecontext(&lane, [] { body(); finished[threadIdx.x] = true; }, 0);
+    }
+    for (bool running = shuffles; running;) {
+        running = false;
+        for (threadIdx.x = 0; threadIdx.x < 32; threadIdx.x++)
+            if (!finished[threadIdx.x]) { swapcontext(&scheduler, &lanes[threadIdx.x]); running = true; }
+    }
+}
+
+template <typename... A, size_t... I>
+int launch(void (*kernel)(A...), bool shuffles, Index* shape, void** args, long* sizes,
+           std::index_sequence<I...>) {
+    if (shape[1].x != 32 || sizes[0] != sizeof...(A) || ((sizes[I + 1] != sizeof(A)) || ...)) return 1;
+    gridDim = shape[0], blockDim = shape[1];
+    body = [&] { kernel(*static_cast<A*>(args[I])...); };
+    for (blockIdx.x = 0; blockIdx.x < gridDim.x; blockIdx.x++)
+        for (blockIdx.y = 0; blockIdx.y < gridDim.y; blockIdx.y++)
+            for (blockIdx.z = 0; blockIdx.z < gridDim.z; blockIdx.z++)
+                for (threadIdx.y = 0; threadIdx.y < blockDim.y; threadIdx.y++) run_warp(shuffles);
+    return 0;
+}
+
+template <typename... A> constexpr auto indices(void (*)(A...)) { return std::index_sequence_for<A...>(); }
+#define LAUNCHER(kernel, shuffles)                                           \
+    extern "C" int launch_##kernel(Index* shape, void** args, long* sizes) { \
+        return launch(kernel, shuffles, shape, args, sizes, indices(kernel)); \
+    }
+
+extern "C" {
+int cublasCreate_v2(void** handle) { *handle = &scheduler; return 0; }
+int cublasDestroy_v2(void*) { return 0; }
+int cublasSetStream_v2(void* handle, void*) { return handle != &scheduler; }
+int cublasSetWorkspace_v2(void* handle, void*, size_t) { return handle != &scheduler; }
+
+// Column-major, with the argument checks of the reference BLAS.
+int cublasSgemmStridedBatched(void* handle, int ta, int tb, int m, int n, int k, const float* alpha,
+                              const float* a, int lda, long long sa, const float* b, int ldb,
+                              long long sb, const float* beta, float* c, int ldc, long long sc,
+                              int batch) {
+    if (handle != &scheduler || lda < (ta ? k : m) || ldb < (tb ? n : k) || ldc < m) return 7;
+    for (int r = 0; r < batch; r++, a += sa, b += sb, c += sc)
+        for (int j = 0; j < n; j++)
+            for (int i = 0; i < m; i++) {
+                float sum = 0;
+                for (int l = 0; l < k; l++)
+                    sum += a[ta ? l + i * lda : i + l * lda] * b[tb ? j + l * ldb : l + j * ldb];
+                c[i + j * ldc] = *alpha * sum + (*beta ? *beta * c[i + j * ldc] : 0);
+            }
+    return 0;
+}
+}

@@ -1,0 +1,166 @@
+"""A strict stand-in for CuPy, so that the GPU backend and its CUDA source can run without a card.
+
+Device arrays are not NumPy arrays and cannot be mixed with them. Work must be on the backend's
+stream, a capture records work and runs none, and nothing may be allocated or copied during one.
+It shows that the code is consistent. It says nothing of a real card's speed or races.
+"""
+
+import contextlib
+import ctypes
+import importlib
+import math
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from hcp import devices
+from hcp.fingerprint import PACKAGE
+
+SOURCE = PACKAGE / "backends" / "gpu" / "kernels.cu"
+
+
+def build(folder, source=None):
+    if not shutil.which("g++"):
+        pytest.skip("needs g++ to run the CUDA kernels on the host")
+    source = source or SOURCE.read_text()
+    kernels = re.findall(r"^KERNEL (\w+)(.*?)^}", source, re.DOTALL | re.MULTILINE)
+    launchers = [f"LAUNCHER({name}, {int('warp_' in body)})" for name, body in kernels]
+    header = Path(__file__).with_name("host_cuda.h").read_text()
+    (folder / "host.cpp").write_text("\n".join([header, source, *launchers]))
+    command = ["g++", "-std=c++17", "-O2", "-shared", "-fPIC", "host.cpp", "-o", "host.so"]
+    subprocess.run(command, cwd=folder, check=True)
+    return ctypes.CDLL(str(folder / "host.so"))
+
+
+class DeviceArray:
+    def __init__(self, hidden):
+        self._hidden = hidden
+        self.shape, self.strides, self.dtype = hidden.shape, hidden.strides, hidden.dtype
+        self.nbytes, self.data = hidden.nbytes, SimpleNamespace(ptr=hidden.ctypes.data)
+
+    def __getitem__(self, slices):
+        assert all(isinstance(part, slice) for part in slices)
+        return DeviceArray(self._hidden[slices])
+
+    def transpose(self, *axes):
+        return DeviceArray(self._hidden.transpose(*axes))
+
+    def __array__(self, *_, **__):
+        raise TypeError("Implicit conversion to a NumPy array is not allowed.")
+
+
+class Stream:
+    current = None
+    ptr = 1
+
+    def __init__(self, non_blocking):
+        self.captured = None
+
+    def __enter__(self):
+        Stream.current = self
+
+    def __exit__(self, *_):
+        Stream.current = None
+
+    def begin_capture(self):
+        self.captured = []
+
+    def end_capture(self):
+        work, self.captured = self.captured, None
+
+        def launch(stream):
+            assert stream is self
+            for call in work:
+                assert call() == 0
+
+        return SimpleNamespace(launch=launch)
+
+
+def _eager(function):
+    def checked(*args, **options):
+        assert Stream.current is not None
+        assert Stream.current.captured is None
+        return function(*args, **options)
+
+    return checked
+
+
+def _kernel(library, name):
+    function = getattr(library, f"launch_{name}")
+
+    def launch(grid, block, arguments):
+        assert all(isinstance(a, np.ndarray | np.generic) and a.size == 1 for a in arguments)
+        assert min(grid) >= 1
+        assert max(grid[1:]) < 2**16
+        assert math.prod(block) <= 1024
+        values = [np.array(argument) for argument in arguments]
+        shape = (ctypes.c_int * 6)(*grid, *block)
+        sizes = (ctypes.c_long * (len(values) + 1))(len(values), *(v.nbytes for v in values))
+        Stream.current.captured.append(
+            lambda: function(
+                shape, (ctypes.c_void_p * len(values))(*(v.ctypes.data for v in values)), sizes
+            )
+        )
+
+    return launch
+
+
+def _cupy(library):
+    def upload(host, blocking):
+        assert type(host) is np.ndarray
+        return DeviceArray(host.copy())
+
+    def copyto(target, source):
+        np.copyto(target._hidden, source._hidden, casting="no")
+
+    runtime = SimpleNamespace(
+        getDeviceProperties=lambda ordinal: {"name": b"host emulation"},
+        runtimeGetVersion=lambda: 0,
+        driverGetVersion=lambda: 0,
+    )
+    card = SimpleNamespace(use=lambda: None, mem_info=(2**33, 2**33))
+    return SimpleNamespace(
+        __version__="none",
+        ndarray=DeviceArray,
+        zeros=_eager(lambda shape, dtype: DeviceArray(np.zeros(shape, dtype))),
+        asarray=_eager(upload),
+        asnumpy=_eager(lambda array: array._hidden.copy()),
+        copyto=_eager(copyto),
+        RawModule=lambda code: SimpleNamespace(get_function=lambda name: _kernel(library, name)),
+        get_default_memory_pool=lambda: SimpleNamespace(free_bytes=lambda: 0),
+        cuda=SimpleNamespace(Device=lambda ordinal: card, Stream=Stream, runtime=runtime),
+    )
+
+
+class _Cublas:
+    def __init__(self, library):
+        self.library = library
+
+    def __getattr__(self, name):
+        return getattr(self.library, name)
+
+    def cublasSgemmStridedBatched(self, *args):
+        Stream.current.captured.append(lambda: self.library.cublasSgemmStridedBatched(*args))
+        return 0
+
+
+@contextlib.contextmanager
+def installed(library, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", _cupy(library))
+    monkeypatch.setattr(devices, "obstacle", lambda needs_cupy=True: None)
+    monkeypatch.setattr(devices, "claim_card", lambda: (0, None))
+    real = sys.modules.pop("hcp.backends.gpu", None)
+    gpu = importlib.import_module("hcp.backends.gpu")
+    monkeypatch.setattr(
+        sys.modules[gpu.Cublas.__module__], "load_library", lambda: _Cublas(library)
+    )
+    yield
+    del sys.modules["hcp.backends.gpu"]
+    if real:
+        sys.modules["hcp.backends.gpu"] = real

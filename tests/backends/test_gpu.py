@@ -1,0 +1,128 @@
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import hcp
+from hcp import devices
+from hcp.backends.base import Kernels, Op
+from hcp.cli import main
+from hcp.gpu_check import check_gpu
+from tests.backends import host_gpu
+
+TEXT = "the cat sat on the mat"
+needs_cupy = pytest.mark.skipif(not importlib.util.find_spec("cupy"), reason="needs CuPy installed")
+no_card = pytest.mark.skipif(not devices.obstacle(), reason="tests a machine without a GPU")
+
+
+@needs_cupy
+@pytest.mark.parametrize("architecture", ["sm_75", "sm_90"])
+def test_nvrtc_compiles_every_kernel(architecture):
+    from cupy_backends.cuda.libs import nvrtc
+
+    program = nvrtc.createProgram(host_gpu.SOURCE.read_text(), "kernels.cu", (), ())
+    try:
+        nvrtc.compileProgram(program, [f"-arch={architecture}", "--std=c++17"])
+    finally:
+        assert not nvrtc.getProgramLog(program).strip("\0")
+    binary = nvrtc.getCUBIN(program)
+    assert all(f"hcp_{op.name}".encode() in binary for op in Op if op != Op.matmul)
+
+
+@needs_cupy
+def test_every_cupy_name_in_the_backend_exists_in_the_real_library():
+    import cupy
+
+    source = host_gpu.SOURCE.with_name("__init__.py").read_text()
+    names = re.findall(r"\bcupy\.([\w.]+)", source)
+    names += [f"cuda.Stream.{name}" for name in re.findall(r"stream\.(\w+)\(", source)]
+    names += [f"cuda.Device.{name}" for name in re.findall(r"card\.(\w+)", source)]
+    assert len(names) > 10
+    for name in names:
+        found = cupy
+        for part in name.split("."):
+            found = getattr(found, part)
+
+
+def test_gpu_check_covers_every_kernel_on_the_host(emulated_gpu, capsys):
+    check_gpu(length=14)
+    assert set(re.findall(r"kernel (\w+)", capsys.readouterr().out)) == {op.name for op in Op}
+
+
+@pytest.mark.skipif(bool(devices.obstacle()), reason=f"needs a GPU: {devices.obstacle()}")
+def test_gpu_check_on_a_card(capsys):
+    assert main(["gpu-check"]) == 0
+    assert "agrees" in capsys.readouterr().out
+
+
+def test_a_wrong_kernel_stops_training_and_is_named(tmp_path, monkeypatch):
+    broken = host_gpu.SOURCE.read_text().replace("(1 - h(row, j))", "(1.5f - h(row, j))")
+    with host_gpu.installed(host_gpu.build(tmp_path, broken), monkeypatch):
+        with pytest.raises(hcp.HcpError, match="disagrees with the CPU"):
+            hcp.train(TEXT, hidden=16, sigmoid_offset=0, iterations=1, device="auto")
+        with pytest.raises(hcp.HcpError, match="kernel sigmoid_back"):
+            check_gpu(length=14)
+
+
+def test_a_run_records_its_gpu(emulated_gpu):
+    run = hcp.train(TEXT, hidden=16, iterations=2, recall=True)
+    on_cpu = hcp.train(TEXT, hidden=16, iterations=2, recall=True, device="cpu")
+    assert run.device == "GPU: host emulation"
+    assert run.recalls == on_cpu.recalls
+    np.testing.assert_allclose(run.loss, on_cpu.loss, rtol=1e-5)
+
+
+def test_a_host_array_never_reaches_a_kernel(emulated_gpu):
+    kernels = Kernels()
+    kernels.sigmoid_back(emulated_gpu.zeros(1, 2, 3), np.zeros((1, 2, 3), np.float32))
+    with pytest.raises(TypeError, match="host array"):
+        emulated_gpu.compile(kernels.launches)
+
+
+@no_card
+def test_without_a_card_gpu_is_refused_and_the_check_says_skipped(capsys):
+    with pytest.raises(hcp.HcpError, match="device=cpu"):
+        hcp.train(TEXT, device="gpu")
+    assert main(["gpu-check"]) == 0
+    assert capsys.readouterr().out.startswith("Skipped")
+    assert hcp.train(TEXT, iterations=1).device.startswith("CPU")
+
+
+DRIVER = """
+#include <string.h>
+int cuInit(int flags) { return 0; }
+int cuDriverGetVersion(int* version) { *version = 12080; return 0; }
+int cuDeviceGetCount(int* count) { *count = 2; return 0; }
+int cuDeviceGet(int* card, int ordinal) { *card = ordinal; return 0; }
+int cuDeviceGetUuid_v2(char* uuid, int card) { memset(uuid, 7 + card, 16); return 0; }
+"""
+CLAIM = "from hcp import devices as d; print(d.extra(), d.claim_card()[0], flush=True); input()"
+
+
+@pytest.mark.skipif(not shutil.which("gcc") or sys.platform != "linux", reason="needs gcc on Linux")
+def test_with_a_mock_driver_each_process_gets_its_own_card(tmp_path):
+    command = ["gcc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "libcuda.so.1"]
+    subprocess.run(command, input=DRIVER, text=True, check=True)
+
+    def start():
+        return subprocess.Popen(
+            [sys.executable, "-c", CLAIM], env=os.environ | {"LD_LIBRARY_PATH": str(tmp_path)},
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+        )  # fmt: skip
+
+    first = start()
+    assert first.stdout.readline() == "cuda12 0\n"
+    second = start()
+    assert second.stdout.readline() == "cuda12 1\n"
+    third = start()
+    assert "Waiting" in third.stdout.readline()
+    second.kill()
+    assert third.stdout.readline() == "cuda12 1\n"
+    for process in (first, second, third):
+        process.kill()
+        process.communicate()

@@ -1,0 +1,54 @@
+import pytest
+from hypothesis import settings
+
+from hcp import devices
+from hcp.backends.choice import open_backend
+from tests.backends import host_gpu
+from tests.workflow.project import REPOSITORY, Project
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def host_kernels(tmp_path_factory):
+    return host_gpu.build(tmp_path_factory.mktemp("kernels"))
+
+
+@pytest.fixture
+def emulated_gpu(host_kernels, monkeypatch):
+    """The GPU backend's own Python and CUDA source, run on the host. This is not a card."""
+    with host_gpu.installed(host_kernels, monkeypatch):
+        yield open_backend("gpu")
+
+
+@pytest.fixture(params=["cpu", "emulated-gpu", "card"])
+def backend(request):
+    if request.param == "emulated-gpu":
+        return request.getfixturevalue("emulated_gpu")
+    if request.param == "card" and devices.obstacle():
+        pytest.skip(f"needs a GPU: {devices.obstacle()}")
+    return open_backend("gpu" if request.param == "card" else "cpu")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project.create(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def finished_original(tmp_path_factory):
+    original = Project.create(tmp_path_factory.mktemp("finished") / "project")
+    original.run()
+    return original
+
+
+@pytest.fixture
+def finished(finished_original, tmp_path):
+    """A copy of a project whose whole workflow has run."""
+    return finished_original.copy(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def published():
+    return REPOSITORY / "results" / "published"

@@ -1,0 +1,100 @@
+"""Real Snakemake runs on a tiny corpus, in a folder of their own."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+
+REPOSITORY = Path(__file__).parents[2]
+TEXT = "ace act, ace art;\nact ace, art act.\n"
+TINY = {"name": "tiny", "corpus": "text.txt", "seeds": 2, "iterations": 3, "hidden": 8}
+TINY |= {"prompt": 3, "device": "cpu", "figure_dpi": 30}
+ENVIRONMENT = os.environ | {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+}
+
+
+def copy_checkout(target):
+    target.mkdir(exist_ok=True)
+    for path in REPOSITORY.iterdir():
+        if path.is_file():
+            shutil.copy2(path, target)
+    for name in ("hcp", "workflow", "profiles", "config", "envs", "results/published"):
+        shutil.copytree(REPOSITORY / name, target / name)
+    return target
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return value
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder, self.results, self.checkout = folder, folder / "results" / "tiny", REPOSITORY
+        self.environment, self.snakemake = ENVIRONMENT, [sys.executable, "-m", "snakemake"]
+
+    @classmethod
+    def create(cls, folder):
+        folder.mkdir()
+        (folder / "text.txt").write_text(TEXT)
+        (folder / "tiny.json").write_text(json.dumps(TINY))
+        return cls(folder)
+
+    def copy(self, folder):
+        return Project(shutil.copytree(self.folder, folder))
+
+    def edit(self, path, old="\n", new="\n\n"):
+        """Change the source, in a checkout of this project's own."""
+        if self.checkout == REPOSITORY:
+            self.checkout = copy_checkout(self.folder / "checkout")
+        source = self.checkout / path
+        assert old in source.read_text()
+        source.write_text(source.read_text().replace(old, new, 1))
+
+    @contextlib.contextmanager
+    def started(self, *arguments, cores=2, **settings):
+        command = [*self.snakemake, *arguments, "--snakefile", self.checkout / "Snakefile"]
+        command += [f"--cores={cores}", "--configfile", "tiny.json"]
+        command += ["--config"] * bool(settings) + [f"{k}={v}" for k, v in settings.items()]
+        with subprocess.Popen(
+            command, cwd=self.folder, env=self.environment, encoding="utf-8", process_group=0,
+            stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process:  # fmt: skip
+            try:
+                yield process
+            finally:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+
+    def run(self, *arguments, fails=False, **settings):
+        with self.started(*arguments, **settings) as process:
+            output = process.communicate(timeout=900)[0]
+        assert bool(process.returncode) == fails, output
+        return output
+
+    def plan(self, *arguments, **settings):
+        return rules_in(self.run(*arguments, "--dry-run", **settings))
+
+    def table(self, name):
+        return pd.read_parquet(self.results / f"{name}.parquet")
+
+
+def rules_in(output):
+    return set(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE)) - {"default", "all"}
+
+
+def trained_in(output):
+    return sorted(re.findall(r"^(\w+, seed [\d, ]+): training on", output, re.MULTILINE))

@@ -1,0 +1,151 @@
+import os
+
+import numpy as np
+import pytest
+
+from hcp.settings import FIELDS, keys
+from tests.workflow.project import TEXT, rules_in, trained_in
+
+DRAWING = {"figure", "report"}
+TABLES = {"train", "recall", "statistics"} | DRAWING
+TRAINING = {"train_model", "export"} | TABLES
+EVERYTHING = {"corpus", "encode", "conflicts", "initialise"} | TRAINING
+ALL_FOUR = ["clones, seed 0", "clones, seed 1", "regular, seed 0", "regular, seed 1"]
+
+RERUNS = {
+    "name": ("other", EVERYTHING),
+    "corpus": ("moby-dick", EVERYTHING),
+    "start": ("ace art", EVERYTHING),
+    "occurrence": (2, EVERYTHING),
+    "length": (20, EVERYTHING),
+    "encoding": ("latin-1", EVERYTHING),
+    "newline": ("crlf", EVERYTHING),
+    "prompt": (4, EVERYTHING),
+    "data_dir": ("elsewhere", set()),
+    "smoke": (True, set()),
+    "device": ("auto", set()),
+    "batch_seeds": (True, set()),
+    "seeds": (1, TABLES),
+    "models": ("[clones]", TABLES),
+    "hidden": (9, TRAINING | {"initialise"}),
+    "feedback": ("none", TRAINING | {"initialise"}),
+    "initialisation": ("glorot", TRAINING | {"initialise"}),
+    "clones": (3, TRAINING | {"conflicts"}),
+    "ends": ("drop", TRAINING | {"conflicts"}),
+    "zeroing": ("never", TRAINING | {"conflicts"}),
+    "iterations": (4, TRAINING),
+    "learning_rate": ("1e-3", TRAINING),
+    "momentum": (0, TRAINING),
+    "sigmoid_offset": (0, TRAINING),
+    "monitors": (False, TRAINING),
+    "frozen": (True, TRAINING),
+    "depth": ("full", TRAINING),
+    "clip": (1, TRAINING),
+    "optimiser": ("adam", TRAINING),
+    "order": (3, TRAINING),
+    "figure_levels": (5, DRAWING),
+    "figure_dpi": (40, DRAWING),
+}
+
+
+@pytest.mark.parametrize("key", FIELDS)
+def test_which_stages_a_setting_reruns(finished, key):
+    value, stages = RERUNS[key]
+    needed = {"start": "ace"} if key == "occurrence" else {}
+    assert finished.plan(**needed, **{key: value}) - {"figures"} == stages
+    assert key not in keys("text", "training") or stages >= TRAINING
+
+
+def test_a_second_run_does_nothing_even_if_the_corpus_is_touched(finished):
+    os.utime(finished.folder / "text.txt")
+    assert "Nothing to be done" in finished.run()
+
+
+def test_new_content_at_the_same_path_retrains_in_place(finished):
+    (finished.folder / "text.txt").write_text(TEXT[::-1])
+    assert trained_in(finished.run("recall")) == ALL_FOUR
+    assert finished.table("recall").text[0].startswith(TEXT[::-1][:3])
+
+
+@pytest.mark.parametrize(
+    ("path", "stages"),
+    [
+        ("hcp/figures/loss.py", DRAWING),
+        ("hcp/report/viewer.js", {"report"}),
+        ("hcp/report/page.css", {"report"}),
+        ("hcp/analysis/claims.py", {"statistics", "report"}),
+        ("hcp/backends/gpu/kernels.cu", TRAINING),
+        ("hcp/cli.py", set()),
+    ],
+)
+def test_which_stages_an_edit_reruns(finished, path, stages):
+    finished.edit(path)
+    assert finished.plan() == stages
+
+
+def test_an_edited_kernel_is_recompiled_and_no_checkpoint_is_reused(finished):
+    finished.edit("hcp/backends/cpu/kernels.py", "summed / count", "2 * summed / count")
+    before = finished.table("loss").loss
+    assert trained_in(finished.run("train")) == ALL_FOUR
+    assert np.array_equal(finished.table("loss").loss, 2 * before)
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_more_seeds_train_only_the_new_ones_and_removed_ones_leave(finished, batched):
+    before = finished.table("loss")
+    new = ["seed 2, 3"] if batched else ["seed 2", "seed 3"]
+    output = finished.run("train", seeds=4, batch_seeds=batched)
+    assert trained_in(output) == [f"{m}, {seeds}" for m in ("clones", "regular") for seeds in new]
+    assert finished.table("loss").query("seed < 2").reset_index(drop=True).equals(before)
+
+    assert not trained_in(finished.run("statistics", seeds="[3,1]", models="[regular]"))
+    for table in map(finished.table, ("loss", "recall")):
+        assert (set(table.seed), set(table.model)) == ({1, 3}, {"regular"})
+
+
+def test_batching_and_cores_change_no_bit(project, finished_original):
+    project.run("train", "recall", batch_seeds=True, cores=1)
+    for name in ("loss", "recall"):
+        assert project.table(name).equals(finished_original.table(name))
+
+
+@pytest.mark.parametrize(
+    ("path", "stages"),
+    [
+        ("report.html", {"report"}),
+        ("figures/loss.svg", DRAWING),
+        ("claims.parquet", {"statistics", "report"}),
+        ("weights/clones-1.npz", TRAINING),
+    ],
+)
+def test_a_deleted_output_is_rebuilt_with_no_training(finished, path, stages):
+    before = (finished.results / path).read_bytes()
+    (finished.results / path).unlink()
+    output = finished.run()
+    assert rules_in(output) == stages
+    assert not trained_in(output)
+    assert path == "report.html" or (finished.results / path).read_bytes() == before
+
+
+def test_more_iterations_continue_and_fewer_retrain(finished, tmp_path):
+    unbroken, three = finished.copy(tmp_path / "unbroken"), finished.table("loss")
+    assert finished.run("train", iterations=5).count("continuing after sweep 3") == 4
+    assert "continuing" not in unbroken.run("train", "--forceall", iterations=5)
+    assert finished.table("loss").equals(unbroken.table("loss"))
+
+    output = finished.run("train")
+    assert trained_in(output) == ALL_FOUR
+    assert "continuing" not in output
+    assert finished.table("loss").equals(three)
+
+
+def test_forcing_retrains(finished):
+    one = finished.run("results/tiny/weights/regular-1.npz", "--force")
+    assert trained_in(one) == ["regular, seed 1"]
+    assert trained_in(finished.run("train", "--forcerun", "train_model")) == ALL_FOUR
+
+
+def test_other_settings_get_a_folder_of_their_own(project):
+    for settings in ({}, {"seeds": 3}, {"hidden": 9}):
+        project.run("corpus", name="", **settings)
+    assert len(list(project.results.parent.glob("text-*"))) == 2
