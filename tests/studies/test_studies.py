@@ -1,0 +1,139 @@
+import dataclasses
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+import hcp
+from hcp.backends.cpu import CpuBackend
+from hcp.errors import HcpError
+from hcp.layout import ROOT
+from hcp.studies import cue, gradients, recall, verdicts
+from hcp.studies.spec import Condition, read_study
+from hcp.studies.trials import run_condition
+from hcp.tables import read_table
+from hcp.text.symbols import encode
+from tests import oracle
+
+TEXT = "in my purse, in my soul"
+SMALL = {"hidden": 24, "iterations": 80, "sigmoid_offset": 0, "prompt": 3}
+OWN_STUDY = {
+    "question": "Does <size> matter?",
+    "rule": "As for the others.",
+    "conditions": {"small": {"momentum": 0}, "large": {}},
+    "figure": [{"x": "final_distance", "label": "Distance"}],
+}
+
+
+def rows(kind, settings, candidates=(), model="clones", **options):
+    condition = Condition("c", [model], settings, options, [0, 1], list(candidates), [100])
+    return run_condition(kind, condition, model, TEXT, CpuBackend())
+
+
+def test_tuning_picks_the_best_candidate_on_other_seeds_and_survives_divergence():
+    seen = []
+
+    def merit(trial):
+        seen.append(trial.initial.seed)
+        return recall.merit(trial)
+
+    kind = SimpleNamespace(**{**vars(recall), "merit": merit})
+    table = rows(kind, SMALL, [{"learning_rate": rate} for rate in (1e38, 1e-4, 1, 1e-3)])
+    assert set(table.chosen) == {'{"learning_rate": 1}'}
+    assert not table.at_edge.any()
+    assert set(seen) == {100}
+    recalls = hcp.train(TEXT, seed=1, recall=True, device="cpu", **SMALL).recalls
+    assert table.first_perfect[1] == recalls.index(TEXT) + 1
+    assert table.share_perfect[1] == recalls.count(TEXT) / 80
+
+
+def test_a_diverged_run_is_kept_as_a_failure():
+    wild = SMALL | {"learning_rate": 1e38}
+    table = rows(recall, wild)
+    assert table.diverged.tolist() == [True, True]
+    assert table.first_perfect.tolist() == [np.inf] * 2
+    assert table.final_distance.tolist() == [len(TEXT)] * 2
+    assert (rows(verdicts, wild).descent > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("shares", "outcome"),
+    [
+        ([0.7, 0.8, 0.7, 0.8, 0.7], "better"),
+        ([0.3, 0.2, 0.3, 0.2, 0.3], "worse"),
+        ([0.3, 0.9, 0.3, 0.9, 0.5], "no clear difference"),
+        ([0, 0, 1, 1, 1], "does not reliably reach perfect recall"),
+    ],
+)
+def test_the_rule_for_recall(shares, outcome):
+    def table(values):
+        return pd.DataFrame({"share_perfect": values, "first_perfect": np.where(values, 1, np.inf)})
+
+    assert recall.compare(table(shares), table([0.5] * 5))[1] == outcome
+
+
+def test_the_cue_task_is_solved_by_its_controls_and_not_without_memory():
+    assert cue.episodes("ab", 3) == "a..?Ab..?B"
+    settings = {"hidden": 8, "iterations": 1, "prompt": 1}
+    assert rows(cue, settings, gap=100, latch=True).solved.all()
+    assert rows(cue, settings, model="ngram", gap=7).solved.all()
+    forgetful = settings | {"feedback": "none", "iterations": 100, "sigmoid_offset": 0}
+    assert rows(cue, forgetful, gap=1).accuracy.between(0.35, 0.65).all()
+
+
+def test_jacobian_norms_match_finite_differences_and_stay_under_their_bound():
+    run = hcp.train(TEXT, hidden=6, iterations=20, sigmoid_offset=1, device="cpu")
+    weights = {name: value.astype(float) for name, value in run.weights.items()}
+    inputs = np.eye(len(run.vocabulary))[encode(TEXT, run.vocabulary)]
+
+    def advance(state, first, last):
+        for x in inputs[first : last + 1]:
+            state = np.concatenate(oracle.step(weights, x, state[:6], state[6:], 1)[1:])
+        return state
+
+    state, lags = advance(np.zeros(6 + inputs.shape[1]), 0, 4), [1, 3]
+    for lag, found in zip(lags, gradients.log_norms(run, TEXT, [4], lags)[0], strict=True):
+        nudges = 1e-5 * np.eye(len(state))
+        slopes = [advance(state + d, 5, 4 + lag) - advance(state - d, 5, 4 + lag) for d in nudges]
+        assert 10**found == pytest.approx(np.linalg.norm(slopes, 2) / 2e-5, rel=1e-3)
+        assert found < lag * gradients.log_bound(run)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"kind": "none"}, "kind"),
+        ({"reference": "medium"}, "reference"),
+        ({"questoin": "?"}, "questoin"),
+        ({"grids": [{"momentum": [0]}], "tuning_seeds": [0]}, "tuning seeds"),
+        ({"settings": {"hiden": 3}}, "`hiden`"),
+    ],
+)
+def test_a_bad_study_is_refused(change, words):
+    with pytest.raises(HcpError, match=words):
+        read_study("mine", OWN_STUDY | change).expand(smoke=False)
+
+
+def test_the_published_studies_followed_the_rules_in_the_config_files(published):
+    for path in (ROOT / "config/studies").glob("*.yaml"):
+        study = read_study(path.stem, yaml.safe_load(path.read_text()))
+        stored = read_table(published / "studies" / f"{path.stem}.parquet")[1]
+        assert stored["study"] == dataclasses.asdict(study)
+
+
+def test_every_study_and_a_users_own_run_at_smoke_size(project):
+    (project.folder / "config/studies").mkdir(parents=True)
+    (project.folder / "config/studies/mine.yaml").write_text(yaml.safe_dump(OWN_STUDY))
+    results = project.folder / "results/smoke/studies"
+    project.run("study_mine", smoke=True)
+    assert [path.name for path in results.glob("*.parquet")] == ["mine.parquet"]
+    project.run("studies", smoke=True)
+    page = (results / "report.html").read_text()
+    assert page.count('class="study"') == 9
+    assert "Does &lt;size&gt; matter?" in page
+    assert "answers mean nothing" in page
+
+    project.edit("hcp/figures/study.py")
+    assert project.plan("studies", smoke=True) == {"study", "studies"}

@@ -1,0 +1,66 @@
+import json
+import subprocess
+import sys
+
+import jsonschema
+import pytest
+import yaml
+
+from hcp.errors import HcpError
+from hcp.layout import ROOT, results_folder
+from hcp.plan import read_settings
+from hcp.settings import Settings, parse, schema
+
+
+def test_the_config_file_holds_the_defaults_and_fits_the_schema():
+    config = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+    assert parse(config) == Settings()
+    jsonschema.validate(config, schema())
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"hiden": 3}, schema())
+    assert json.loads((ROOT / "config/schema.json").read_text()) == schema()
+
+
+def test_strings_from_the_command_line_mean_the_same_as_yaml():
+    typed = parse({"seeds": ["1", "10"], "learning_rate": "1e-3", "length": "70", "frozen": "true"})
+    assert typed == Settings(seeds=(1, 10), learning_rate=0.001, length=70, frozen=True)
+
+
+@pytest.mark.parametrize("phrase", ["1851", "007", "a: b", "x #y", "[z]", "true", '"Call', "a=b"])
+def test_a_phrase_stays_as_typed(phrase):
+    assert read_settings({"start": {"mangled": 1}}, [f"start={phrase}"]).start == phrase
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("hidden", 0), ("hidden", 2.5), ("hidden", True), ("learning_rate", "nan"),
+        ("sigmoid_offset", float("inf")), ("momentum", 1), ("seeds", 0), ("seeds", []),
+        ("seeds", [1, 1]), ("seeds", [-1]), ("seeds", 10**12), ("models", ["lstm"]), ("models", []),
+        ("length", "most"), ("length", 10**9), ("depth", 0), ("device", "tpu"), ("start", " "),
+        ("encoding", "klingon"), ("encoding", "hex"), ("occurrence", 2), ("iterations", None),
+    ],
+)  # fmt: skip
+def test_a_bad_value_is_refused_by_name(key, value):
+    with pytest.raises(HcpError, match=f"`{key}`"):
+        parse({key: value})
+
+
+def test_names():
+    def name(**settings):
+        return results_folder(parse(settings)).name
+
+    assert name() == name(seeds=20, device="cpu", newline="crlf", figure_dpi=300) == "paper"
+    assert name(hidden=64).startswith("moby-dick-hidden-64-")
+    assert name(corpus="a/text.txt") == name(corpus="./a/text.txt") != name(corpus="b/text.txt")
+    assert name(start="a" * 90 + "b") != name(start="a" * 90 + "c")
+    assert name(name="my run é") == "my run é"
+    for bad in ("published", "Published", "studies", "..", "a/b", "/tmp/x", "{x}", "a\n", ""):
+        with pytest.raises(HcpError, match="`name`"):
+            name(name=bad)
+
+
+def test_what_the_snakefile_and_help_import_needs_no_numpy():
+    imports = "hcp, hcp.cli, hcp.plan, hcp.studies.plan, hcp.figures.captions"
+    check = f"import sys, {imports}; assert not {{'numpy', 'cupy'}} & sys.modules.keys()"
+    subprocess.run([sys.executable, "-c", check], check=True)

@@ -1,0 +1,178 @@
+import hashlib
+import http.server
+import shutil
+import subprocess
+import sys
+import threading
+import zipfile
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hcp
+from hcp.tables import read_table
+from hcp.text import book
+from tests.workflow.project import ENVIRONMENT, REPOSITORY, TEXT, copy_checkout
+
+SMOKE = ["--cores=2", "--configfile", str(REPOSITORY / "config/smoke.yaml")]
+
+
+def sh(*command, cwd, **environment):
+    done = subprocess.run(
+        command, cwd=cwd, env=ENVIRONMENT | environment, encoding="utf-8", check=False,
+        stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+    )  # fmt: skip
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def assert_smoke_learned(results):
+    recall = pd.read_parquet(results / "recall.parquet").query("feedback == 'argmax'")
+    best = recall.groupby(["model", "seed"]).edit_distance.min()
+    assert (best["clones"] == 0).all()
+    assert (best["regular"] > 0).all()
+    assert set(pd.read_parquet(results / "claims.parquet").verdict) == {"not applicable"}
+    assert len(list((results / "figures").iterdir())) == 12
+
+
+def test_the_smoke_run_learns_and_has_a_snakemake_report(tmp_path):
+    checkout, work = copy_checkout(tmp_path / "mon dépôt"), tmp_path / "où ça"
+    sh("snakemake", *SMOKE, "--directory", work, cwd=checkout, LC_ALL="C")
+    assert_smoke_learned(work / "results/smoke")
+    sh("snakemake", "--report", work / "report.zip", *SMOKE, "--directory", work, cwd=checkout)
+    names = zipfile.ZipFile(work / "report.zip").namelist()
+    assert sum(name.endswith("/loss.png") for name in names) >= 1
+
+
+def test_the_files_have_their_documented_form_and_agree_with_the_api(finished_original):
+    results = finished_original.results
+    loss, metadata = read_table(results / "loss.parquet")
+    assert list(loss) == ["model", "seed", "iteration", "history", "loss"]
+    assert (metadata["settings"]["hidden"], metadata["devices"][0][:3]) == (8, "CPU")
+    assert (results / "corpus.txt").read_bytes() == TEXT.encode()
+    encoded = np.load(results / "encoded.npz")
+    assert "".join(encoded["vocabulary"][encoded["one_hot"].argmax(axis=1)]) == TEXT
+    symbols = len(set(TEXT))
+    for name in ("initial", "regular"):
+        assert np.load(results / f"weights/{name}-1.npz")["w_hidden"].shape == (2 * symbols + 8, 8)
+
+    run = hcp.train(TEXT, "regular", seed=1, iterations=3, hidden=8, prompt=3, device="cpu")
+    own = "model == 'regular' and seed == 1"
+    assert np.array_equal(
+        loss.query(own).pivot(index="iteration", columns="history").loss, run.loss
+    )
+    assert finished_original.table("recall").query(own).text.iloc[-2] == run.recall()
+    assert hcp.load(results / "weights/regular-1.npz").recall() == run.recall()
+
+
+def test_one_symbol_one_seed_one_sweep_and_every_model(project):
+    (project.folder / "text.txt").write_text("aaaaa")
+    project.run(seeds=1, iterations=1, models="[ngram,regular,clones]")
+    assert project.table("recall").edit_distance.tolist() == [0] * 6
+    assert (project.results / "report.html").exists()
+
+
+def test_the_book_comes_from_its_address_or_from_data_dir(project):
+    ebook = f"Contents\n\n{book.EXCERPT}inging up the rear\n\nEnd of Project Gutenberg's".encode()
+    (project.folder / "2701.txt").write_bytes(ebook)
+    handler = partial(http.server.SimpleHTTPRequestHandler, directory=project.folder)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/2701.txt"
+        local = f"Source('2701.txt', '{url}', '{hashlib.sha256(ebook).hexdigest()}')"
+        project.edit("hcp/text/book.py", "\ndef story", f"SOURCE = {local}\ndef story")
+        project.run("corpus", corpus="moby-dick", start="and bringing")
+        server.shutdown()
+    assert (project.results / "corpus.txt").read_text() == "and bringing up the rear"
+
+    shutil.rmtree(project.folder / "results")
+    offline = project.run("corpus", corpus="moby-dick", length=520, fails=True)
+    assert "Cannot download 2701.txt" in offline
+    assert "`data_dir`" in offline
+    project.run("corpus", corpus="moby-dick", length=520, data_dir=".")
+    assert (project.results / "corpus.txt").read_text().endswith("and brin")
+
+
+def test_verify_passes_on_equal_claims_and_fails_on_others(project, published):
+    """The tables stand in for a full run, which `--allowed-rules` keeps from starting."""
+    (project.folder / "tiny.json").write_text('{"name": "tiny"}')
+    project.results.mkdir(parents=True)
+    only = ["verify", "--allowed-rules", "verify"]
+    shutil.copy(published / "paper/claims.parquet", project.results)
+    assert "agrees with the published one" in project.run(*only)
+    assert "settings differ" in project.run(*only, hidden=9, fails=True)
+    shutil.copy(REPOSITORY / "tests/fixtures/version-1/claims.parquet", project.results)
+    assert "differs from the published one in C1" in project.run(*only, fails=True)
+
+
+def test_the_workflow_passes_snakemakes_lint(tmp_path):
+    assert "Congratulations" in sh("snakemake", "--lint", "--directory", tmp_path, cwd=REPOSITORY)
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_package_works_outside_the_checkout(tmp_path, source):
+    checkout, environment = copy_checkout(tmp_path / "source"), tmp_path / "mon env é"
+    sh("uv", "venv", "--python", sys.executable, environment, cwd=tmp_path)
+    if source == "wheel":
+        sh("uv", "build", "--wheel", "--python", sys.executable, cwd=checkout)
+        (package,) = (checkout / "dist").glob("*.whl")
+    else:
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+        for command in (["init"], ["add", "."], [*identity, "commit", "-m", "test"]):
+            sh("git", *command, cwd=checkout)
+        package = f"git+{checkout.as_uri()}"
+    python, command = environment / "bin/python", environment / "bin/hcp"
+    sh(
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        python,
+        "install",
+        "--no-deps",
+        package,
+        cwd=tmp_path,
+    )
+    sh(
+        "uv",
+        "export",
+        "--frozen",
+        "--no-dev",
+        "--no-emit-project",
+        "-o",
+        "../locked.txt",
+        cwd=checkout,
+    )
+    sh("uv", "pip", "install", "--python", python, "-r", "locked.txt", cwd=tmp_path)
+    shutil.rmtree(checkout)
+
+    (tmp_path / "ma prose é.txt").write_text(TEXT)
+    tiny = ["corpus=ma prose é.txt", "seeds=1", "iterations=2", "hidden=8", "name=mine"]
+    sh(command, "run", "--config", *tiny, cwd=tmp_path)
+    assert (tmp_path / "results/mine/report.html").exists()
+    sh(command, "train", "ma prose é.txt", "-o", "model", "--model", "ngram", cwd=tmp_path)
+    assert sh(command, "recall", "model", cwd=tmp_path) == TEXT
+    script = "import hcp, hcp.layout as l; print(hcp.train('ace act').loss.shape, l.ROOT.parent)"
+    shape, folder = sh(python, "-c", script, cwd=tmp_path).strip().split(") ")
+    assert shape == "(100, 6"
+    for name in (
+        "py.typed",
+        "bundle/results/published/paper/claims.parquet",
+        "bundle/envs/cpu.yaml",
+    ):
+        assert (environment / folder / name).is_file()
+
+
+@pytest.mark.conda
+def test_use_conda_from_an_environment_with_only_snakemake(tmp_path):
+    bare = tmp_path / "bare"
+    sh("uv", "venv", "--python", sys.executable, bare, cwd=tmp_path)
+    sh("uv", "pip", "install", "--python", bare / "bin/python", "snakemake==9.27.*", cwd=tmp_path)
+    assert not list(bare.glob("lib/*/site-packages/numba"))
+    checkout = copy_checkout(tmp_path / "checkout")
+    sh(bare / "bin/snakemake", "--use-conda", *SMOKE, cwd=checkout)
+    assert_smoke_learned(checkout / "results/smoke")
+    assert "Python 3.12" in (checkout / "results/smoke/report.html").read_text()
