@@ -3,7 +3,7 @@ UV_VERSION = 0.14.0
 BIN = .venv/bin
 # cuda12 or cuda13 where there is an NVIDIA driver, else nothing.
 CUDA := $(shell $(PYTHON) -m hcp.devices 2>/dev/null)
-SYNC = $(BIN)/uv sync --quiet --locked --inexact --extra cluster $(CUDA:%=--extra %)
+SYNC = $(BIN)/uv sync --quiet --locked --inexact --extra cluster --extra applications $(CUDA:%=--extra %)
 SNAKEMAKE = $(BIN)/snakemake --cores all --quiet all
 READY = .venv/ready$(CUDA)
 

@@ -25,6 +25,7 @@ def main() -> None:
     parts = {
         "gpu": lambda: gpu(arguments.repeats),
         "cpu": lambda: sweeps.report(CASES["cpu"], arguments.repeats),
+        "tasks": lambda: sweeps.report(CASES["tasks"], arguments.repeats),
         "workflow": lambda: workflow.training(arguments.workflow_repeats, arguments.sweeps),
         "commands": lambda: workflow.commands(arguments.repeats),
     }

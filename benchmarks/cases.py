@@ -1,6 +1,6 @@
 """The work that is timed."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from hcp.engine.weights import Weights, initialise
 from hcp.settings import Settings
 from hcp.size import Size
+from hcp.tasks.registry import SHARED
 from hcp.text.corpus import extract
 from hcp.text.symbols import encode, vocabulary_of
 
@@ -25,6 +26,7 @@ class Case:
     steps: int | None = None  # of a sweep, where a whole one is long
     sweeps: int = 1  # in one timing, where one is short
     options: dict[str, Any] = field(default_factory=dict)
+    task: str = ""  # a batch of `reals`, `labels` or `words`, with `symbols` outputs
     peers: tuple[str, ...] = ("jax", "torch")
 
     @property
@@ -66,7 +68,56 @@ def _sizes(device: str) -> list[Case]:
     ]
 
 
+def _task(
+    name: str, task: str, steps: int, outputs: int, sweeps: int, **options: Any
+) -> list[Case]:
+    """With clones, and with backpropagation through time."""
+    shared = {**SHARED, "learning_rate": 1e-3, **options}
+    case = Case(name, length=steps + 1, symbols=outputs, sweeps=sweeps, task=task, peers=("rnn",))
+    return [
+        replace(case, name=f"{name}, clones", options=shared | {"depth": 1}),
+        replace(
+            case, name=f"{name}, BPTT", models=("regular",), options={"depth": "full"} | shared
+        ),
+    ]
+
+
+_TEXT = {"window": 42, "batch": 1, "depth": 25}
 CASES = {
+    "tasks": [
+        _task("Text, 32 units", "labels", 500, 42, 10, hidden=32, **_TEXT)[1],
+        _task("Text, 256 units", "labels", 500, 42, 10, hidden=256, **_TEXT)[1],
+        _task("Text, 1,024 units", "labels", 500, 42, 1, hidden=1024, **_TEXT)[1],
+        _task("Text, 64 streams", "labels", 500, 42, 1, **_TEXT | {"batch": 64})[1],
+        *_task("Series", "reals", 24, 1, 50, hidden=16, batch=4, window=3),
+        *_task("Sound", "reals", 127, 160, 5, hidden=192, batch=1, window=160),
+        *_task("Digits", "labels", 8, 10, 50, hidden=192, window=8),
+        *_task(
+            "Language",
+            "words",
+            32,
+            3000,
+            2,
+            hidden=128,
+            batch=64,
+            clones=4,
+            vocabulary=3000,
+            depth=8,
+        ),
+        *_task(
+            "Slots",
+            "words",
+            9,
+            72,
+            20,
+            hidden=128,
+            batch=32,
+            clones=4,
+            vocabulary=11000,
+            window=7,
+            embedding=48,
+        ),
+    ],
     "cpu": [
         Case("One core, clones", 1.2),
         Case("One core, regular", 1.2, models=("regular",)),

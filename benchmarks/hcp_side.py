@@ -5,16 +5,43 @@ from collections.abc import Callable
 import numpy as np
 
 from benchmarks.cases import Case
+from hcp.backends.base import Backend
 from hcp.backends.choice import open_backend
 from hcp.engine.network import Network
+from hcp.engine.schedule import TextSchedule
 from hcp.engine.sweep import Sweep
 from hcp.run import Run
+from hcp.tasks.fitting import build_sweep, initial_weights
+from hcp.tasks.sequences import Data, Sequences
 from hcp.text.symbols import decode
 from hcp.training import Trainer
 
 
+def batches(
+    case: Case, model: str, backend: Backend
+) -> tuple[Sweep, Sequences, dict[str, np.ndarray]]:
+    """One batch of random sequences in the shape of the case's task."""
+    settings, random = case.settings, np.random.default_rng(0)
+    lengths, codec = np.full(settings.batch, case.timed_steps), {}
+    if case.task == "words":
+        inputs = random.integers(settings.vocabulary, size=(lengths.sum(), settings.window))
+        codec = {"words": list(map(str, range(settings.vocabulary)))}
+    else:
+        inputs = random.standard_normal((lengths.sum(), settings.window), np.float32)
+    if case.task == "reals":
+        targets: np.ndarray = random.standard_normal((lengths.sum(), case.symbols), np.float32)
+    else:
+        targets = random.integers(case.symbols, size=lengths.sum())
+    train = Sequences(inputs, targets, lengths)
+    weights = initial_weights(Data(train, train, train, case.symbols, codec), settings, 0)
+    return build_sweep(backend, train, weights, model, settings, 0), train, weights
+
+
 def prepare(case: Case, model: str) -> Callable[[], np.ndarray]:
     backend = open_backend(case.device)
+    if case.task:
+        batched = batches(case, model, backend)[0]
+        return lambda: batched(0).reshape(1, -1, batched.size.depth).mean(axis=2)
     if case.steps is None and (case.length, case.symbols) == (500, 42):
         # What `hcp.train` and the workflow's jobs do for each sweep.
         text = decode(case.text(), "".join(map(chr, range(case.symbols))))
@@ -28,12 +55,14 @@ def prepare(case: Case, model: str) -> Callable[[], np.ndarray]:
         return advance
 
     sweep = Sweep(
-        Network(backend, case.weights(), case.settings), case.text(), model, case.settings
+        Network(backend, case.weights(), case.settings),
+        TextSchedule(case.text(), case.symbols, model, case.settings),
+        case.settings,
     )
 
     def some_steps() -> np.ndarray:
         sweep.rewind(0)
-        sweep.programs[0][0](case.timed_steps // sweep.size.depth)
+        sweep.program(sweep.size.depth)(case.timed_steps // sweep.size.depth)
         return backend.read(sweep.history)[:, 0, : case.timed_steps]
 
     return some_steps

@@ -19,7 +19,12 @@ def report(cases: Sequence[Case], repeats: int) -> None:
         timings = measured[case.name] = measure(case, repeats)
         seconds = [timing.seconds for timing in timings.values()]
         share = case.flops() / np.median(seconds[0]) / peak / case.cores
-        row(case.name, *map(spread, seconds), ratio(seconds, case.target), f"{share:.0%}")
+        row(
+            case.name,
+            *map(spread, seconds),
+            ratio(seconds, case.target),
+            "" if case.task else f"{share:.0%}",
+        )
 
     table("Imports s / compilation s / peak MB", *sides)
     for name, timings in measured.items():

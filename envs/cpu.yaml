@@ -10,3 +10,6 @@ dependencies:
   - libparquet=25
   - rapidfuzz=3.14
   - scipy>=1.15
+  # Only for `snakemake applications`.
+  - scikit-learn>=1.5
+  - statsmodels>=0.14

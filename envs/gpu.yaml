@@ -10,5 +10,8 @@ dependencies:
   - libparquet=25
   - rapidfuzz=3.14
   - scipy>=1.15
+  # Only for `snakemake applications`.
+  - scikit-learn>=1.5
+  - statsmodels>=0.14
   - cupy=14.0
   - cuda-version=12.9

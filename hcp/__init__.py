@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from hcp.errors import HcpError
 
 if TYPE_CHECKING:
-    from hcp.api import Run, load, train
+    from hcp.api import Run, fit, load, train
 
 __version__ = "0.1.0"
-__all__ = ["HcpError", "Run", "load", "train"]
+__all__ = ["HcpError", "Run", "fit", "load", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,17 +1,19 @@
 """The Python API."""
 
 import dataclasses
+import os
+from pathlib import Path
 from typing import Any
 
+from hcp.archive import read_arrays
 from hcp.backends.choice import open_backend
 from hcp.errors import HcpError
-from hcp.run import Run, load
-from hcp.settings import GIVEN, Settings, keys, parse
+from hcp.run import Run
+from hcp.settings import FIT_KEYS, GIVEN, Settings, keys, parse
 from hcp.size import Size, host_memory
 from hcp.text.corpus import check
-from hcp.training import train_runs
 
-__all__ = ["Run", "load", "train"]
+__all__ = ["Run", "fit", "load", "train"]
 
 
 def train(
@@ -31,8 +33,7 @@ def train(
     if not isinstance(text, str):
         raise HcpError(f"The text should be a str, not {type(text).__name__}.")
     parsed = parse({"length": "all", **settings, "models": [model], "seeds": [seed]})
-    if unused := sorted(settings.keys() - {*keys("training"), "device", "length"}):
-        raise HcpError(f"`{unused[0]}` is a setting of the workflow. `train` takes text as given.")
+    _refuse_others(settings, [*keys("training"), "device", "length"], "train")
     text = text if parsed.length == "all" else text[: parsed.length]
     check(text, parsed.prompt + 2 if recall else 2, "text")
     return train_one(text, dataclasses.replace(parsed, corpus=GIVEN), recall, threads)
@@ -40,10 +41,55 @@ def train(
 
 def train_one(text: str, settings: Settings, recall: bool, threads: int | None) -> Run:
     """Train the settings' first model and seed."""
-    if threads is not None and not 1 <= threads <= 1024:
-        raise HcpError(f"`threads` should be from 1 to 1024, not {threads}.")
+    from hcp.training import train_runs
+
     model, seed = settings.models[0], settings.seed_list[0]
     backend = open_backend(settings.device, threads)
     if backend.kind == "cpu":
         Size.of(settings, model, len(text), len(set(text))).check_memory(host_memory())
     return train_runs([Run.untrained(text, model, settings, seed)], text, backend, recall)[0]
+
+
+def fit(
+    task: str,
+    data: Any,
+    model: str = "clones",
+    seed: int = 0,
+    threads: int | None = None,
+    **settings: Any,
+) -> Any:
+    """Train a model of a task on a file's path, or on data in memory (see `docs/tasks.md`).
+
+    The model's `record` has its validation and test scores.
+    """
+    from hcp.tasks.fitting import fit_model
+    from hcp.tasks.registry import task_named, with_defaults
+
+    kind = task_named(task)
+    parsed = parse({**with_defaults(kind, settings), "models": [model], "seeds": [seed]})
+    _refuse_others(settings, FIT_KEYS, "fit")
+    raw = kind.read(Path(data), parsed) if isinstance(data, str | os.PathLike) else data
+    prepared = kind.prepare(raw, parsed)
+    fitted = fit_model(kind, prepared, model, parsed, seed, open_backend(parsed.device, threads))
+    fitted.record["test"] = fitted.evaluate(prepared.test)
+    return fitted
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Open a saved `Run`, such as a file in the workflow's `weights` folder, or a task's model."""
+    arrays, metadata = read_arrays(Path(path))
+    try:
+        if "task" not in metadata:
+            return Run.restored(arrays, metadata)
+        from hcp.tasks.registry import restored
+
+        return restored(arrays, metadata)
+    except KeyError:
+        raise HcpError(f"{path} holds no trained model.") from None
+    except TypeError as error:
+        raise HcpError(f"{path} was made by a newer hcp ({error}). Upgrade hcp.") from None
+
+
+def _refuse_others(settings: dict[str, Any], allowed: list[str], function: str) -> None:
+    if unused := sorted(settings.keys() - set(allowed)):
+        raise HcpError(f"The setting `{unused[0]}` has no meaning for `{function}`.")

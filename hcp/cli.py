@@ -6,10 +6,11 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from hcp import __version__
 from hcp.errors import HcpError
-from hcp.settings import FIELDS, GIVEN, Settings, keys, parse
+from hcp.settings import FIELDS, FIT_KEYS, GIVEN, TASKS, Settings, keys, parse
 
 log = logging.getLogger("hcp")
 _TEXT_KEYS = [key for key in keys("text") if key != "corpus"]
@@ -41,11 +42,7 @@ def _parser() -> argparse.ArgumentParser:
     trainer = commands.add_parser("train", help="train one model on a text file")
     trainer.set_defaults(command=train)
     trainer.add_argument("corpus", metavar="FILE", help="a text file, or moby-dick")
-    trainer.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
-    trainer.add_argument("--model", default="clones", help="clones (default), regular or ngram")
-    trainer.add_argument("--seed", type=int, default=0)
-    trainer.add_argument("--threads", type=int, help="by default, as many cores as help")
-    _add_settings(trainer, [*_TEXT_KEYS, *keys("training"), "device", "data_dir"])
+    _add_training(trainer, [*_TEXT_KEYS, *keys("training"), "device", "data_dir"])
 
     player = commands.add_parser("recall", help="print the text that a model recalls")
     player.set_defaults(command=recall)
@@ -54,22 +51,50 @@ def _parser() -> argparse.ArgumentParser:
     player.add_argument("--length", type=int, help="by default, the training text's")
     player.add_argument("--feedback", choices=["argmax", "soft"], default="argmax")
 
+    fitter = commands.add_parser("fit", help="train a model of a series, sound, labels or words")
+    fitter.set_defaults(command=fit)
+    fitter.add_argument("task", choices=TASKS)
+    fitter.add_argument("data", type=Path, metavar="FILE")
+    _add_training(fitter, FIT_KEYS, defaults=False)
+
+    user = commands.add_parser("apply", help="use a model from `fit`, and print the result")
+    user.set_defaults(command=apply)
+    user.add_argument("model", type=Path, metavar="MODEL")
+    user.add_argument("input", type=Path, nargs="?", metavar="FILE")
+    user.add_argument("--steps", type=int, help="values, frames or words to generate")
+    user.add_argument("--seed", type=int, default=0, help="for sampling words")
+    user.add_argument("--export-embeddings", type=Path, metavar="FILE", help="as word2vec text")
+
     checker = commands.add_parser("gpu-check", help="compare the GPU with the CPU")
     checker.set_defaults(command=gpu_check)
     return parser
 
 
-def _add_settings(parser: argparse.ArgumentParser, names: Sequence[str]) -> None:
-    group = parser.add_argument_group("settings")
+def _add_training(
+    parser: argparse.ArgumentParser, names: Sequence[str], defaults: bool = True
+) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    parser.add_argument(
+        "--model", default="clones", help="clones (default), regular, or for a text ngram"
+    )
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--threads", type=int, help="by default, as many cores as help")
+    group = parser.add_argument_group(
+        "settings", None if defaults else "Each task has its own defaults."
+    )
     for key in names:
         field = FIELDS[key]
-        default = "" if field.default is None else f" (default: {field.default})"
+        default = f" (default: {field.default})" if defaults and field.default is not None else ""
         group.add_argument(
             f"--{key.replace('_', '-')}",
             default=argparse.SUPPRESS,
             metavar="X",
             help=field.metadata["description"].replace("`", "") + default,
         )
+
+
+def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {key: value for key, value in vars(arguments).items() if key in FIELDS}
 
 
 def run(arguments: Sequence[str]) -> None:
@@ -81,8 +106,9 @@ def run(arguments: Sequence[str]) -> None:
 
 
 def train(arguments: argparse.Namespace) -> None:
-    given = {key: value for key, value in vars(arguments).items() if key in FIELDS}
-    settings = parse({**given, "models": [arguments.model], "seeds": [arguments.seed]})
+    settings = parse(
+        {**_settings(arguments), "models": [arguments.model], "seeds": [arguments.seed]}
+    )
     text = _read_text(settings, arguments.output)
 
     from rapidfuzz.distance import Levenshtein
@@ -110,14 +136,51 @@ def _read_text(settings: Settings, output: Path) -> str:
 
 
 def recall(arguments: argparse.Namespace) -> None:
-    from hcp.run import load
+    from hcp.api import Run, load
     from hcp.text.corpus import normalise
 
     trained, prompt = load(arguments.model), arguments.prompt
+    if not isinstance(trained, Run):
+        raise HcpError(f"{arguments.model} is a model from `hcp fit`. Use `hcp apply`.")
     if prompt is not None and trained.settings.corpus != GIVEN:
         prompt = normalise(prompt).replace("\n", trained.settings.line_end)
     text = trained.recall(prompt, arguments.length, arguments.feedback)
     sys.stdout.buffer.write((text + "\n" * sys.stdout.isatty()).encode(errors="replace"))
+
+
+def fit(arguments: argparse.Namespace) -> None:
+    from hcp import api
+    from hcp.files import check_writable
+
+    check_writable(arguments.output, arguments.data)
+    common = (arguments.model, arguments.seed, arguments.threads)
+    fitted = api.fit(arguments.task, arguments.data, *common, **_settings(arguments))
+    fitted.save(arguments.output)
+    scores = fitted.record["validation"], fitted.record["test"]
+    log.info(
+        "Saved %s. Its %s: %.4g in validation, %.4g in the test.",
+        arguments.output,
+        fitted.metric,
+        *scores,
+    )
+
+
+def apply(arguments: argparse.Namespace) -> None:
+    from hcp.api import Run, load
+    from hcp.files import check_writable
+
+    fitted = load(arguments.model)
+    if isinstance(fitted, Run):
+        raise HcpError(f"{arguments.model} is a model of a memorised text. Use `hcp recall`.")
+    if arguments.seed < 0 or not (arguments.steps is None or 1 <= arguments.steps <= 10**6):
+        raise HcpError("`--steps` should be from 1 to 1,000,000, and `--seed` 0 or more.")
+    if not arguments.export_embeddings:
+        sys.stdout.buffer.write(fitted.respond(arguments.input, arguments.steps, arguments.seed))
+    elif "embeddings" in fitted.weights:
+        check_writable(arguments.export_embeddings, arguments.model)
+        fitted.export_embeddings(arguments.export_embeddings)
+    else:
+        raise HcpError(f"{arguments.model} is not a model of words, so it has no embeddings.")
 
 
 def gpu_check(arguments: argparse.Namespace) -> None:

@@ -12,6 +12,7 @@ from hcp.settings import BOOK, Settings
 ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parent
 PUBLISHED = ROOT / "results" / "published"
 RESULTS = Path("results")
+DOWNLOADS = RESULTS / ".data"
 _RESERVED = ("published", "studies", "applications")
 
 

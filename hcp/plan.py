@@ -1,5 +1,6 @@
 """What the Snakefile needs to know before any job starts. Imports no NumPy."""
 
+import dataclasses
 import json
 import math
 import sys
@@ -18,11 +19,14 @@ from hcp.text.corpus import extract, needs_book
 
 _BOOK_SYMBOLS = 90
 _TEXT_KEYS = ("name", "corpus", "start", "data_dir")
+_PACKED = "packed_settings"
 _FLOPS_A_THREAD, _MAX_THREADS = 50e6, 16  # in one step, on a cluster
 
 
 def read_settings(config: Mapping[str, Any], arguments: Iterable[str]) -> Settings:
     """Text settings come from `--config` as typed, where Snakemake would read them as YAML."""
+    if _PACKED in config:
+        return parse(json.loads(bytes.fromhex(config[_PACKED].removeprefix("x"))))
     typed = dict(argument.split("=", 1) for argument in arguments)
     return parse({**config, **{key: typed[key] for key in _TEXT_KEYS if typed.get(key)}})
 
@@ -63,6 +67,14 @@ class Plan:
     def request(self, stage: str, *keys: str, **options: Any) -> str:
         """All that a job's result depends on, apart from its input files."""
         return request(stage, {key: getattr(self.settings, key) for key in keys}, **options)
+
+    def packed(self) -> str:
+        """All settings as one `--config` argument for a cluster job.
+
+        Snakemake passes the user's own arguments on in Python's quotes, which a shell would expand.
+        """
+        settings = {**dataclasses.asdict(self.settings), "device": self.device}
+        return f"{_PACKED}=x{json.dumps(settings).encode().hex()}"
 
     def launcher(self) -> list[str]:
         """The start of a job's command: what may change without changing a result."""
@@ -105,8 +117,6 @@ class Plan:
                 self.size(model).check_memory(host_memory(), self.runs_a_job)
         elif self.device == "gpu" and self.gpus == 0:
             raise HcpError("`device` is gpu, but this profile asks for no card. Use a GPU profile.")
-        elif self.device == "gpu" and self.gpus is None and self.settings.device == "auto":
-            raise HcpError("This profile does not choose a device. Set `device` to cpu or gpu.")
 
     def forget(self, model: str, seed: int) -> None:
         """Make a finished run train again. One that was interrupted keeps its progress."""

@@ -17,8 +17,8 @@ def duration(seconds: float) -> str:
 class Progress:
     """Logs the first and the last sweep, and one every few seconds between them."""
 
-    def __init__(self, label: str, done: int, total: int) -> None:
-        self.label, self.first, self.total = label, done, total
+    def __init__(self, label: str, done: int, total: int, unit: str = "sweep") -> None:
+        self.label, self.first, self.total = f"{label}: {unit}", done, total
         self.started, self.logged = time.monotonic(), -INTERVAL
 
     def __call__(self, done: int, detail: str) -> None:
@@ -26,4 +26,4 @@ class Progress:
         if elapsed - self.logged >= INTERVAL or done == self.total:
             self.logged = elapsed
             left = duration(elapsed / (done - self.first) * (self.total - done))
-            log.info("%s: sweep %d/%d, %s, %s left", self.label, done, self.total, detail, left)
+            log.info("%s %d/%d, %s, %s left", self.label, done, self.total, detail, left)

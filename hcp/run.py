@@ -113,11 +113,5 @@ class Run:
         )
 
 
-def load(path: str | os.PathLike[str]) -> Run:
-    """Open a model from `Run.save`, `hcp train` or the workflow's `weights` folder."""
-    try:
-        return Run.restored(*read_arrays(Path(path)))
-    except KeyError:
-        raise HcpError(f"{path} holds no trained model.") from None
-    except TypeError as error:
-        raise HcpError(f"{path} was made by a newer hcp ({error}). Upgrade hcp.") from None
+def load_run(path: Path) -> Run:
+    return Run.restored(*read_arrays(path))

@@ -17,10 +17,19 @@ GIVEN = "<text>"  # the corpus of a model trained on a Python string
 MAX_LENGTH = 200_000
 MAX_SYMBOLS = 10_000
 MAX_SEEDS = 1000
+# Each task's module in `hcp.tasks`, and the class of its models.
+TASKS = {
+    "series": "Forecaster",
+    "sound": "Synthesiser",
+    "classify": "Classifier",
+    "language": "LanguageModel",
+    "slots": "Tagger",
+}
 
 Model = Literal["clones", "regular", "ngram"]
 # What a setting bears on. The text and the training make the experiment; `run` only arranges it.
-Scope = Literal["run", "text", "training", "figures"]
+# `task` settings are for sequences other than a memorised text.
+Scope = Literal["run", "text", "training", "task", "figures"]
 
 
 def _setting(default: Any, scope: Scope, description: str, **limits: Any) -> Any:
@@ -57,6 +66,9 @@ class Settings:
     learning_rate: float = _setting(1.0, "training", "The optimiser's step size.", gt=0)
     momentum: float = _setting(0.5, "training", "Of the `momentum` optimiser.", ge=0, lt=1)
     sigmoid_offset: float = _setting(6.0, "training", "Subtracted inside the sigmoid.")
+    activation: Literal["sigmoid", "tanh"] = _setting(
+        "sigmoid", "training", "`sigmoid`, or `tanh`, which has no offset."
+    )
     prompt: int = _setting(10, "training", "Characters given before recall begins.", ge=1)
     clones: int | Literal["all"] = _setting(
         "all", "training", "At most this many clones, evenly spaced, or `all`: one at each phase."
@@ -91,6 +103,24 @@ class Settings:
         "momentum", "training", "`momentum` or `adam`, which wants a learning rate near 0.003."
     )
     order: int = _setting(16, "training", "The n of the `ngram` model.", ge=1, le=128)
+
+    batch: int = _setting(16, "task", "Sequences in a batch.", ge=1, le=4096)
+    passage: int = _setting(32, "task", "Steps in each piece of a long sequence.", ge=1, le=100_000)
+    window: int = _setting(1, "task", "Words or values that one step reads.", ge=1, le=101)
+    noise: float = _setting(
+        0.0,
+        "task",
+        "In training, the deviation added to scaled inputs. A word seen n times instead becomes "
+        "unknown with probability noise / (noise + n).",
+        ge=0,
+    )
+    vocabulary: int = _setting(20_000, "task", "Words kept, by frequency.", ge=1, le=200_000)
+    embedding: int = _setting(64, "task", "Numbers in a word's vector.", ge=1, le=4096)
+    embeddings: str | None = _setting(None, "task", "Initial vectors: a word2vec text file.")
+    column: str | None = _setting(None, "task", "The heading of a CSV file's series.")
+    decimal: Literal["point", "comma"] | None = _setting(
+        None, "task", "A CSV file's decimal mark. By default a point, where that is unambiguous."
+    )
 
     device: Literal["auto", "cpu", "gpu"] = _setting(
         "auto", "run", "`cpu`, `gpu`, or `auto`: the GPU when there is one."
@@ -129,6 +159,13 @@ FIELDS = {field.name: field for field in dataclasses.fields(Settings)}
 
 def keys(*scopes: Scope) -> list[str]:
     return [key for key, field in FIELDS.items() if field.metadata["scope"] in scopes]
+
+
+_TEXT_ONLY = ("prompt", "zeroing", "monitors", "order")
+FIT_KEYS = [key for key in keys("training", "task") if key not in _TEXT_ONLY] + [
+    "encoding",
+    "device",
+]
 
 
 def parse(values: Mapping[str, Any]) -> Settings:

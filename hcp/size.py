@@ -22,6 +22,7 @@ class Size:
     hidden: int
     fed_back: int  # values that one step passes to the next
     iterations: int
+    inputs: int = 0  # real ones; a one-hot input costs no arithmetic
 
     @classmethod
     def of(cls, settings: Settings, model: str, length: int, symbols: int) -> "Size":
@@ -43,19 +44,24 @@ class Size:
 
     @property
     def weights(self) -> int:
-        return self.hidden * (3 * self.symbols + self.hidden + 1) + self.symbols
+        return self.hidden * (3 * self.symbols + self.inputs + self.hidden + 1) + self.symbols
 
     def flops(self, monitors: bool = True) -> float:
         """Floating-point operations in a sweep's matrix products and updates."""
         recurrent = 2 * self.hidden * self.fed_back
-        output = 2 * self.hidden * self.symbols
+        output = 2 * self.hidden * (self.symbols + self.inputs)
         forward = (self.clones if monitors else self.learners) * (recurrent + output)
         backward = self.learners * (recurrent * (2 - 1 / self.depth) + 2 * output)
         return self.steps * (forward + backward + 4 * self.weights / self.depth)
 
     def memory(self, runs: int = 1) -> float:
         """An upper estimate of the job's bytes."""
-        states = 2 * self.depth * (self.clones + self.learners) * (self.hidden + self.symbols + 32)
+        states = (
+            2
+            * self.depth
+            * (self.clones + self.learners)
+            * (self.hidden + self.symbols + self.inputs + 32)
+        )
         records = 3 * 3 * self.iterations * self.steps
         launches = 4000 * self.depth
         return INTERPRETER_BYTES + 4 * runs * (

@@ -9,10 +9,11 @@ import numpy as np
 
 from hcp.backends.base import Backend
 from hcp.backends.cpu import processor
-from hcp.engine.check import check_before_training
+from hcp.engine import check
 from hcp.engine.network import Network
 from hcp.engine.ngram import TextNgram
 from hcp.engine.recall import Recall
+from hcp.engine.schedule import TextSchedule
 from hcp.engine.sweep import Sweep
 from hcp.engine.weights import Weights
 from hcp.errors import DivergedError
@@ -35,10 +36,13 @@ class Trainer:
         numbers = encode(text, vocabulary)
         self.size = Size.of(settings, model, len(text), len(vocabulary))
         self.size.check_memory(backend.memory(), len(runs))
-        if backend.kind == "gpu":
-            check_before_training(backend, numbers, len(vocabulary), model, settings, len(runs))
+        start, calm = numbers[: check.CHECKED_STEPS + 1], check.calmed(settings)
+        probe = check.on_text(start, len(vocabulary), model, calm, len(runs))
+        check.check_before_training(backend, probe)
         self.network = Network(backend, [Weights(**run.weights) for run in runs], settings)
-        self.sweep = Sweep(self.network, numbers, model, settings)
+        self.sweep = Sweep(
+            self.network, TextSchedule(numbers, len(vocabulary), model, settings), settings
+        )
         self.recall = (
             Recall(self.network, numbers[: settings.prompt], len(text)) if recall else None
         )
@@ -79,7 +83,7 @@ class Trainer:
 
     def seconds_a_sweep(self) -> float:
         """Time a few updates before the first `advance`, and undo them."""
-        program, repeats = self.sweep.programs[0]
+        program, repeats = self.sweep.program(self.size.depth), self.size.steps // self.size.depth
         self.sweep.rewind(self.done)
         blank = [self.backend.read(array) for array in self.sweep.memory]
         for count in (1, min(4, repeats - 1)):

@@ -3,37 +3,73 @@
 import numpy as np
 
 
-def step(w, x, h, y, offset):
-    """From an input vector and the previous state to the concatenated input and the new state."""
+def step(w, x, h, y, offset, real=False):
+    """To the concatenated input and the new state. An offset of None stands for tanh."""
     u = np.concatenate([x, h, y])
-    h = 1 / (1 + np.exp(-(u @ w["w_hidden"] + w["b_hidden"] - offset)))
+    a = u @ w["w_hidden"] + w["b_hidden"]
+    h = np.tanh(a) if offset is None else 1 / (1 + np.exp(-(a - offset)))
     z = h @ w["w_output"] + w["b_output"]
     y = np.exp(z - z.max())
-    return u, h, y / y.sum()
+    return u, h, z if real else y / y.sum()
 
 
 def run_clone(w, readings, state, offset):
-    """Read (symbol, target, zeroed) triples. Returns losses, summed gradient and state."""
-    hidden, symbols = w["w_output"].shape
-    eye, (h, y), trace = np.eye(symbols), state, []
-    for symbol, target, zeroed in readings:
+    """Read (input, target, zeroed) triples. Returns losses, summed gradient and state.
+
+    An input is a symbol, a window of words, or a vector. A target is a label or a vector.
+    """
+    hidden, outputs = w["w_output"].shape
+    eye, (h, y), trace, losses = np.eye(outputs), state, [], []
+    for given, target, zeroed in readings:
         if zeroed:
-            h, y = np.zeros(hidden), np.zeros(symbols)
-        u, h, y = step(w, eye[symbol], h, y, offset)
-        trace.append((u, h, y, target, zeroed))
+            h, y = np.zeros(hidden), np.zeros(outputs)
+        if "embeddings" in w:
+            x = w["embeddings"][given].ravel()
+        else:
+            x = given if np.ndim(given) else eye[given]
+        u, h, y = step(w, x, h, y, offset, real=np.ndim(target))
+        trace.append((u, h, y, given, target, zeroed))
+        losses.append(np.mean((y - target) ** 2) if np.ndim(target) else -np.log(y[target]))
 
     gradient = {name: np.zeros_like(value) for name, value in w.items()}
-    du = np.zeros(2 * symbols + hidden)
-    for u, h_t, y_t, target, zeroed in reversed(trace):
-        dh, dy = du[symbols : symbols + hidden], du[symbols + hidden :]
-        dz = y_t - eye[target] + (np.diag(y_t) - np.outer(y_t, y_t)) @ dy
-        da = (w["w_output"] @ dz + dh) * h_t * (1 - h_t)
+    dh, dy = np.zeros(hidden), np.zeros(outputs)
+    for u, h_t, y_t, given, target, zeroed in reversed(trace):
+        if np.ndim(target):
+            dz = 2 * (y_t - target) / outputs + dy
+        else:
+            dz = y_t - eye[target] + (np.diag(y_t) - np.outer(y_t, y_t)) @ dy
+        da = (w["w_output"] @ dz + dh) * (1 - h_t**2 if offset is None else h_t * (1 - h_t))
         gradient["w_output"] += np.outer(h_t, dz)
         gradient["b_output"] += dz
         gradient["w_hidden"] += np.outer(u, da)
         gradient["b_hidden"] += da
-        du = w["w_hidden"] @ da * (not zeroed)
-    return [-np.log(y_t[target]) for _, _, y_t, target, _ in trace], gradient, (h, y)
+        dx, dh, dy = np.split(w["w_hidden"] @ da, [-hidden - outputs, -outputs])
+        dh, dy = dh * (not zeroed), dy * (not zeroed)
+        if "embeddings" in w:
+            np.add.at(gradient["embeddings"], given, dx.reshape(len(given), -1))
+    return losses, gradient, (h, y)
+
+
+def offset_of(settings):
+    return None if settings.activation == "tanh" else settings.sigmoid_offset
+
+
+def sweep(w, clones, learners, states, update, settings):
+    """From each clone's readings to the loss at each history. Changes weights and states."""
+    steps = max(map(len, clones))
+    depth = steps if settings.depth == "full" else settings.depth
+    loss = np.full((steps, len(clones)), np.nan)
+    for q in range(0, steps, depth):
+        total, predictions = dict.fromkeys(w, 0), 0
+        for n, readings in enumerate(clones):
+            chunk = readings[q : q + depth]
+            losses, gradient, states[n] = run_clone(w, chunk, states[n], offset_of(settings))
+            loss[q : q + len(losses), n] = losses
+            if n < learners:
+                total = {name: total[name] + gradient[name] for name in w}
+                predictions += len(losses)
+        update({name: total[name] / predictions for name in w})
+    return np.nanmean(loss, axis=1)
 
 
 def readings_of(text, phase, sweep, settings):
@@ -61,26 +97,15 @@ def train(weights, text, model, settings):
     count = steps if settings.clones == "all" else min(settings.clones, steps)
     count = 1 if model == "regular" and not settings.monitors else count
     phases = [n * steps // count for n in range(count)]
-    depth = steps if settings.depth == "full" else settings.depth
-    states = [(np.zeros(hidden), np.zeros(symbols))] * count
-    update = optimiser(w, settings)
-
-    loss = np.full((settings.iterations, steps, count), np.nan)
-    for sweep in range(settings.iterations):
-        readings = [readings_of(text, phase, sweep, settings) for phase in phases]
-        for q in range(0, steps, depth):
-            total, predictions = dict.fromkeys(w, 0), 0
-            for n in range(count):
-                chunk = readings[n][q : q + depth]
-                losses, gradient, states[n] = run_clone(
-                    w, chunk, states[n], settings.sigmoid_offset
-                )
-                loss[sweep, q : q + len(losses), n] = losses
-                if model == "clones" or n == 0:
-                    total = {name: total[name] + gradient[name] for name in w}
-                    predictions += len(losses)
-            update({name: total[name] / predictions for name in w})
-    return np.nanmean(loss, axis=2), w
+    states, learners = (
+        [(np.zeros(hidden), np.zeros(symbols))] * count,
+        count if model == "clones" else 1,
+    )
+    update, loss = optimiser(w, settings), []
+    for number in range(settings.iterations):
+        clones = [readings_of(text, phase, number, settings) for phase in phases]
+        loss.append(sweep(w, clones, learners, states, update, settings))
+    return np.array(loss), w
 
 
 def optimiser(w, settings):
@@ -91,9 +116,9 @@ def optimiser(w, settings):
         nonlocal updates
         updates += 1
         if settings.frozen or settings.feedback not in ("both", "hidden"):
-            g["w_hidden"][symbols : symbols + hidden] = 0
+            g["w_hidden"][-hidden - symbols : -symbols] = 0
         if settings.frozen or settings.feedback not in ("both", "output"):
-            g["w_hidden"][symbols + hidden :] = 0
+            g["w_hidden"][-symbols:] = 0
         norm = np.sqrt(sum((value**2).sum() for value in g.values()))
         for name in w:
             slope = g[name] * min(1, settings.clip / norm) if settings.clip else g[name]

@@ -17,8 +17,8 @@ def test_train_and_recall_in_an_ascii_locale(tmp_path):
 
     def hcp(*arguments):
         return subprocess.run(
-            [sys.executable, "-m", "hcp", *arguments], cwd=tmp_path, check=True, capture_output=True,
-            env=os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"},
+            [sys.executable, "-m", "hcp", *arguments], cwd=tmp_path, check=True,
+            capture_output=True, env=os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"},
         )  # fmt: skip
 
     trained = hcp("train", "mon été.txt", "-o", "model", *LEARNS)

@@ -17,14 +17,16 @@ import numpy as np
 Array: TypeAlias = Any  # a NumPy or a CuPy array, as the backend made it
 Program: TypeAlias = Callable[[int], None]  # runs the launches this many times
 
-# The columns of a cue, which tells each clone what to do at one step.
-SYMBOL, TARGET, FRESH = 0, 1, 2
+# The columns of a cue, which tells a clone what to do at one step. A window has more symbols.
+TARGET, FRESH, SYMBOL = range(3)
 NO_TARGET = -1
+# The columns of an itinerary, which tells a clone what to do in one sweep.
+START, PERIOD, PHASE, STOP, ZERO, ZERO_AGAIN = range(6)
 
 Op = IntEnum(
     "Op",
-    "read carry matmul sigmoid softmax average output_error softmax_back sigmoid_back scatter "
-    "squares clip momentum adam tick choose",
+    "read carry gather matmul sigmoid softmax squared average output_error squared_error "
+    "softmax_back add sigmoid_back scatter squares clip momentum adam tick choose",
 )
 
 
@@ -66,9 +68,12 @@ class Kernels:
     def _launch(self, op: Op, *arrays: Array, scalars: tuple[float, ...] = ()) -> None:
         self.launches.append(Launch(op, arrays, scalars))
 
-    def read(self, cue: Array, tape: Array, clones: Array, clock: Array) -> None:
-        """With clones[n] = (phase, step): cue[n] = tape[phase + clock], and fresh at that step."""
-        self._launch(Op.read, cue, tape, clones, clock)
+    def read(self, cue: Array, tape: Array, itinerary: Array, clock: Array) -> None:
+        """cue = tape[start + (phase + clock) % period], by each clone's itinerary.
+
+        The clone is fresh at the steps `zero` and `zero_again`, and has no target from `stop` on.
+        """
+        self._launch(Op.read, cue, tape, itinerary, clock)
 
     def carry(self, out: Array, state: Array, cue: Array, bias_column: int) -> None:
         """out = state, but a fresh clone's row is zero apart from a 1 in the bias column."""
@@ -78,9 +83,30 @@ class Kernels:
         """out = a @ b, or out += a @ b. Either `a` or `b` may be transposed."""
         self._launch(Op.matmul, out, a, b, scalars=(add,))
 
-    def sigmoid(self, h: Array, table: Array, cue: Array, offset: float) -> None:
-        """h = sigmoid(h + table[symbol] - offset)."""
-        self._launch(Op.sigmoid, h, table, cue, scalars=(offset,))
+    def gather(self, x: Array, table: Array, cue: Array) -> None:
+        """x = the rows of the table that the cue's symbols name, side by side."""
+        self._launch(Op.gather, x, table, cue)
+
+    def sigmoid(self, h: Array, table: Array, cue: Array, offset: float, low: float = 0) -> None:
+        """h = low + span * sigmoid(span * (h + table[symbol]) - offset), where span = 1 - low.
+
+        With low = -1 and no offset, that is tanh.
+        """
+        self._launch(Op.sigmoid, h, table, cue, scalars=(offset, low))
+
+    def squared(self, losses: Array, y: Array, cue: Array, table: Array) -> None:
+        """losses = mean((y - table[target])^2), or 0 where there is no target."""
+        self._launch(Op.squared, losses, y, cue, table)
+
+    def squared_error(
+        self, error: Array, y: Array, cue: Array, share: Array, clock: Array, table: Array
+    ) -> None:
+        """As `output_error`, for the loss of `squared`."""
+        self._launch(Op.squared_error, error, y, cue, share, clock, table)
+
+    def add(self, out: Array, values: Array) -> None:
+        """out += values."""
+        self._launch(Op.add, out, values)
 
     def softmax(self, y: Array, losses: Array, cue: Array) -> None:
         """y = softmax(y), and losses = -log(y[target]), or 0 where there is no target."""
@@ -98,13 +124,13 @@ class Kernels:
         """error += y * (dy - sum(y * dy))."""
         self._launch(Op.softmax_back, error, y, dy)
 
-    def sigmoid_back(self, dh: Array, h: Array) -> None:
-        """dh *= h * (1 - h)."""
-        self._launch(Op.sigmoid_back, dh, h)
+    def sigmoid_back(self, dh: Array, h: Array, low: float = 0) -> None:
+        """dh *= (h - low) * (1 - h)."""
+        self._launch(Op.sigmoid_back, dh, h, scalars=(low,))
 
-    def scatter(self, table: Array, rows: Array, cue: Array) -> None:
-        """table = one_hot(symbol).T @ rows."""
-        self._launch(Op.scatter, table, rows, cue)
+    def scatter(self, table: Array, x: Array, cue: Array) -> None:
+        """The transpose of `gather`: each row of the table is the sum of its pieces of x."""
+        self._launch(Op.scatter, table, x, cue)
 
     def squares(self, sums: Array, gradient: Array) -> None:
         """sums[row, 0] = the sum of the squares of gradient[row]."""
@@ -114,14 +140,14 @@ class Kernels:
         """gradient *= min(1, limit / sqrt(sum(sums)))."""
         self._launch(Op.clip, gradient, sums, scalars=(limit,))
 
-    def momentum(self, w: Array, g: Array, v: Array, rate: float, momentum: float) -> None:
+    def momentum(self, w: Array, g: Array, v: Array, rate: Array, momentum: float) -> None:
         """v = momentum * v + rate * g, then w -= v."""
-        self._launch(Op.momentum, w, g, v, scalars=(rate, momentum))
+        self._launch(Op.momentum, w, g, v, rate, scalars=(momentum,))
 
-    def adam(self, w: Array, g: Array, m: Array, v: Array, count: Array, rate: float) -> None:
+    def adam(self, w: Array, g: Array, m: Array, v: Array, count: Array, rate: Array) -> None:
         """Update number `count` of Adam (Kingma and Ba 2015), with that paper's constants."""
         forget1, forget2, epsilon = 0.1, 0.001, 1e-8  # 1 - beta keeps its precision in float32
-        self._launch(Op.adam, w, g, m, v, count, scalars=(rate, forget1, forget2, epsilon))
+        self._launch(Op.adam, w, g, m, v, count, rate, scalars=(forget1, forget2, epsilon))
 
     def tick(self, count: Array) -> None:
         """count += 1."""

@@ -2,9 +2,12 @@
 
 from hcp import devices
 from hcp.backends.base import Backend
+from hcp.errors import HcpError
 
 
 def open_backend(device: str, threads: int | None = None) -> Backend:
+    if threads is not None and not 1 <= threads <= 1024:
+        raise HcpError(f"`threads` should be from 1 to 1024, not {threads}.")
     if devices.resolve(device) == "gpu":
         from hcp.backends.gpu import GpuBackend
 

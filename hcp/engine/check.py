@@ -1,14 +1,14 @@
 """Compares a backend with the CPU: kernel by kernel, and over a short training."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from hcp.backends.base import Backend, Launch, Program
 from hcp.backends.cpu import CpuBackend
 from hcp.engine.network import Network
-from hcp.engine.recall import Recall
+from hcp.engine.schedule import TextSchedule
 from hcp.engine.sweep import Sweep
 from hcp.engine.weights import initialise
 from hcp.errors import HcpError
@@ -18,6 +18,8 @@ KERNEL_TOLERANCE = 1e-4
 TRAINING_TOLERANCE = 1e-3
 CHECKED_STEPS = 8
 
+Build = Callable[[Backend], Sweep]  # the same training, on any backend
+
 
 def relative_error(actual: np.ndarray, expected: np.ndarray) -> float:
     """In the Euclidean norm. NaN counts as infinitely wrong."""
@@ -26,26 +28,34 @@ def relative_error(actual: np.ndarray, expected: np.ndarray) -> float:
     return float(np.nan_to_num(error, nan=np.inf, posinf=np.inf))
 
 
-def training_error(
-    backend: Backend, text: np.ndarray, symbols: int, model: str, settings: Settings, runs: int
-) -> float:
+def on_text(text: np.ndarray, symbols: int, model: str, settings: Settings, runs: int) -> Build:
+    def build(backend: Backend) -> Sweep:
+        network = Network(
+            backend, [initialise(symbols, settings, n) for n in range(runs)], settings
+        )
+        return Sweep(network, TextSchedule(text, symbols, model, settings), settings)
+
+    return build
+
+
+def calmed(settings: Settings) -> Settings:
+    """A rate that makes training chaotic would magnify rounding into a false alarm."""
+    calm = 1e-3 if settings.optimiser == "adam" else 1 if settings.activation == "sigmoid" else 0.01
+    return dataclasses.replace(settings, learning_rate=min(settings.learning_rate, calm))
+
+
+def training_error(backend: Backend, build: Build) -> float:
     """The largest relative error of one sweep's losses and weights."""
 
     def outcome(device: Backend) -> list[np.ndarray]:
-        network = Network(device, [initialise(symbols, settings, n) for n in range(runs)], settings)
-        loss = Sweep(network, text, model, settings)(0)
-        return [loss, *map(device.read, network.layers)]
+        sweep = build(device)
+        return [sweep(0), *map(device.read, sweep.network.layers)]
 
     return max(map(relative_error, outcome(backend), outcome(CpuBackend())))
 
 
-def check_before_training(
-    backend: Backend, text: np.ndarray, symbols: int, model: str, settings: Settings, runs: int
-) -> None:
-    # A rate that makes training chaotic would magnify rounding into a false alarm.
-    calm = min(settings.learning_rate, 1e-3 if settings.optimiser == "adam" else 1)
-    settings = dataclasses.replace(settings, learning_rate=calm)
-    error = training_error(backend, text[: CHECKED_STEPS + 1], symbols, model, settings, runs)
+def check_before_training(backend: Backend, build: Build) -> None:
+    error = training_error(backend, build) if backend.kind == "gpu" else 0
     if error > TRAINING_TOLERANCE:
         raise HcpError(
             f"The GPU disagrees with the CPU (relative error {error:.1e}), so nothing was trained. "
@@ -67,19 +77,15 @@ class _Listener:
         return self.backend.compile(launches)
 
 
-def kernel_errors(
-    backend: Backend, text: np.ndarray, symbols: int, model: str, settings: Settings
-) -> dict[str, float]:
-    """Each kernel's largest relative error, in an update and a step of recall, on equal inputs."""
+def kernel_errors(backend: Backend, build: Build) -> dict[str, float]:
+    """Each kernel's largest relative error on equal inputs, in all that `build` compiles."""
     cpu = CpuBackend()
 
     def launches(device: Backend) -> list[Launch]:
         listener = _Listener(device)
-        network = Network(listener, [initialise(symbols, settings, n) for n in (0, 1)], settings)
-        sweep = Sweep(network, text, model, settings)
+        sweep = build(listener)
         sweep(0)
-        device.write(sweep.clock, 0)
-        Recall(network, text[:1], 2)
+        sweep.rewind(0)
         return listener.launches
 
     errors: dict[str, float] = {}

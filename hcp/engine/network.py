@@ -8,95 +8,116 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hcp.backends.base import Array, Backend, Kernels, transposed
+from hcp.backends.base import NO_TARGET, SYMBOL, TARGET, Array, Backend, Kernels, transposed
+from hcp.engine.heads import Head, Softmax
+from hcp.engine.inputs import Input, OneHot, Steps
 from hcp.engine.weights import Weights
 from hcp.settings import Settings
 
 
 class Network:
-    def __init__(self, backend: Backend, weights: Sequence[Weights], settings: Settings) -> None:
-        self.backend = backend
+    def __init__(
+        self,
+        backend: Backend,
+        weights: Sequence[Weights],
+        settings: Settings,
+        source: Input | None = None,
+        head: Head | None = None,
+    ) -> None:
+        self.backend, self.source, self.head = backend, source or OneHot(), head or Softmax()
         self.runs = len(weights)
-        self.offset = settings.sigmoid_offset
-        self.hidden, self.symbols = hidden, symbols = weights[0].w_output.shape
-        self.width = hidden + 1 + symbols
-        self.h, self.bias, self.y = (
-            slice(hidden),
-            slice(hidden, hidden + 1),
-            slice(hidden + 1, None),
-        )
-        self.fed_back = slice(
-            0 if settings.feedback in ("both", "hidden") else hidden,
-            self.width if settings.feedback in ("both", "output") else hidden + 1,
-        )
-        self.learned = self.bias if settings.frozen else self.fed_back
+        tanh = settings.activation == "tanh"
+        self.offset, self.low = (0, -1) if tanh else (settings.sigmoid_offset, 0)
+        self.hidden, self.outputs = hidden, outputs = weights[0].w_output.shape
+        self.inputs = len(weights[0].w_hidden) - hidden - outputs
+        self.width = hidden + 1 + outputs
+        self.h, self.y = slice(hidden), slice(hidden + 1, None)
 
-        self.layers = self.like_layers()
-        self.load(weights)
+        self.y_is_fed_back = settings.feedback in ("both", "output")
+        self.carried = self.width if self.y_is_fed_back else hidden + 1
+        self.fed_back = slice(
+            0 if settings.feedback in ("both", "hidden") else hidden, self.carried
+        )
+        self.learned = slice(hidden, hidden + 1) if settings.frozen else self.fed_back
+
+        self.layers = [
+            backend.zeros(self.runs, self.inputs + self.carried, hidden),
+            backend.zeros(self.runs, hidden + 1, outputs),
+            *self.source.layers,
+        ]
         self.w_input, self.w_state, self.w_output = self._parts(self.layers)
+        self.load(weights)
+
+    def forward(
+        self, k: Kernels, step: Steps, before: Array, losses: Array, source: Input | None = None
+    ) -> None:
+        """One step, from the state before it."""
+        h, y = step.state[:, :, self.h], step.state[:, :, self.y]
+        k.carry(step.previous, before[:, :, : self.carried], step.cue, self.hidden)
+        k.matmul(h, step.previous[:, :, self.fed_back], self.w_state[:, self.fed_back])
+        table, rows = (source or self.source).drive(k, step, self.w_input)
+        k.sigmoid(h, table, rows, self.offset, self.low)
+        k.matmul(y, step.state[:, :, : self.hidden + 1], self.w_output)
+        self.head.forward(k, y, losses, step.cue)
+
+    def backward(
+        self, k: Kernels, slope: Array, error: Array, step: Steps, add: bool = False
+    ) -> None:
+        """From the error at the output layer's sums to the slope at the hidden layer's."""
+        dh = slope[:, :, self.h]
+        k.matmul(dh, error, transposed(self.w_output[:, self.h]), add)
+        k.sigmoid_back(dh, step.state[:, :, self.h], self.low)
+
+    def backward_in_time(
+        self, k: Kernels, slope: Array, error: Array, step: Steps, later_slope: Array, later: Steps
+    ) -> None:
+        """As `backward`, with the gradient that arrives from the next step."""
+        k.matmul(slope, later_slope[:, :, self.h], transposed(self.w_state))
+        k.carry(slope, slope, later.cue, self.hidden)  # nothing flows back past a zeroed state
+        if self.y_is_fed_back:
+            self.head.backward(k, error, step.state[:, :, self.y], slope[:, :, self.y])
+        self.backward(k, slope, error, step, add=True)
+
+    def gradient(
+        self, k: Kernels, out: Sequence[Array], slope: Array, error: Array, steps: Steps
+    ) -> None:
+        """The gradient of every layer, summed over the given rows."""
+        g_input, g_state, g_output = self._parts(out)
+        dh = slope[:, :, self.h]
+        k.matmul(g_output, transposed(steps.state[:, :, : self.hidden + 1]), error)
+        k.matmul(g_state[:, self.learned], transposed(steps.previous[:, :, self.learned]), dh)
+        self.source.gradient(k, [g_input, *out[2:]], dh, steps, self.w_input)
+
+    def steps(self, rows: int, source: Input | None = None) -> Steps:
+        """Room for this many rows, with zeroed states and no targets."""
+        source, zeros = source or self.source, self.backend.zeros
+        cue = zeros(self.runs, rows, SYMBOL + source.window, np.int32)
+        widths = (source.width, self.carried, self.width)
+        steps = Steps(cue, *(zeros(self.runs, rows, width) for width in widths))
+        self.backend.write(cue[:, :, TARGET : TARGET + 1], NO_TARGET)
+        self.zero(steps.state)
+        return steps
+
+    def zero(self, state: Array) -> None:
+        self.backend.write(state, np.arange(self.width) == self.hidden)
 
     def like_layers(self) -> list[Array]:
-        """Zeros in the shapes of the hidden layer and the output layer."""
-        return [
-            self.backend.zeros(self.runs, self.symbols + self.width, self.hidden),
-            self.backend.zeros(self.runs, self.hidden + 1, self.symbols),
-        ]
-
-    def _parts(self, layers: Sequence[Array]) -> tuple[Array, Array, Array]:
-        return layers[0][:, : self.symbols], layers[0][:, self.symbols :], layers[1]
+        return [self.backend.zeros(*layer.shape) for layer in self.layers]
 
     def load(self, weights: Sequence[Weights]) -> None:
-        bias = self.symbols + self.hidden
-        hidden = [np.insert(w.w_hidden, bias, w.b_hidden, 0) for w in weights]
+        bias, rows = self.inputs + self.hidden, self.inputs + self.carried
+        hidden = [np.insert(w.w_hidden, bias, w.b_hidden, 0)[:rows] for w in weights]
         self.backend.write(self.layers[0], hidden)
         self.backend.write(self.layers[1], [np.vstack([w.w_output, w.b_output]) for w in weights])
 
     def weights(self) -> list[Weights]:
-        bias = self.symbols + self.hidden
+        bias, unconnected = self.inputs + self.hidden, [(0, self.width - self.carried), (0, 0)]
         return [
-            Weights(np.delete(hidden, bias, 0), hidden[bias], output[:-1], output[-1])
-            for hidden, output in zip(*map(self.backend.read, self.layers), strict=True)
+            Weights(
+                np.pad(np.delete(hidden, bias, 0), unconnected), hidden[bias], out[:-1], out[-1]
+            )
+            for hidden, out in zip(*map(self.backend.read, self.layers[:2]), strict=True)
         ]
 
-    def zero_states(self, rows: int) -> Array:
-        states = self.backend.zeros(self.runs, rows, self.width)
-        self.backend.write(states[:, :, self.bias], 1)
-        return states
-
-    def forward(
-        self, k: Kernels, state: Array, previous: Array, table: Array, cue: Array, losses: Array
-    ) -> None:
-        """One step. A clone's input adds the row of `table` that its cue names."""
-        h, y = state[:, :, self.h], state[:, :, self.y]
-        k.matmul(h, previous[:, :, self.fed_back], self.w_state[:, self.fed_back])
-        k.sigmoid(h, table, cue, self.offset)
-        k.matmul(y, state[:, :, : self.hidden + 1], self.w_output)
-        k.softmax(y, losses, cue)
-
-    def backward(
-        self, k: Kernels, slope: Array, error: Array, state: Array, add: bool = False
-    ) -> None:
-        """From the error at the logits to the slope at the hidden layer's input."""
-        dh = slope[:, :, self.h]
-        k.matmul(dh, error, transposed(self.w_output[:, self.h]), add)
-        k.sigmoid_back(dh, state[:, :, self.h])
-
-    def backward_in_time(
-        self, k: Kernels, slope: Array, error: Array, state: Array, later: Array, later_cue: Array
-    ) -> None:
-        """As `backward`, with the gradient that arrives from the next step's slope."""
-        k.matmul(slope, later[:, :, self.h], transposed(self.w_state))
-        k.carry(slope, slope, later_cue, self.hidden)  # nothing flows back past a zeroed state
-        k.softmax_back(error, state[:, :, self.y], slope[:, :, self.y])
-        self.backward(k, slope, error, state, add=True)
-
-    def gradient(
-        self, k: Kernels, out: Sequence[Array], slope: Array, error: Array, state: Array,
-        previous: Array, cue: Array,
-    ) -> None:  # fmt: skip
-        """The gradient of both layers, summed over the given rows."""
-        g_input, g_state, g_output = self._parts(out)
-        dh = slope[:, :, self.h]
-        k.matmul(g_output, transposed(state[:, :, : self.hidden + 1]), error)
-        k.matmul(g_state[:, self.learned], transposed(previous[:, :, self.learned]), dh)
-        k.scatter(g_input, dh, cue)
+    def _parts(self, layers: Sequence[Array]) -> tuple[Array, Array, Array]:
+        return layers[0][:, : self.inputs], layers[0][:, self.inputs :], layers[1]

@@ -17,10 +17,10 @@ class Optimiser(Protocol):
 
 
 class Momentum:
-    def __init__(self, network: Network, settings: Settings) -> None:
+    def __init__(self, network: Network, settings: Settings, rate: Array) -> None:
         self.layers = network.layers
         self.arrays = network.like_layers()
-        self.rate, self.momentum = settings.learning_rate, settings.momentum
+        self.rate, self.momentum = rate, settings.momentum
 
     def update(self, k: Kernels, gradient: Sequence[Array]) -> None:
         for w, g, v in zip(self.layers, gradient, self.arrays, strict=True):
@@ -28,12 +28,12 @@ class Momentum:
 
 
 class Adam:
-    def __init__(self, network: Network, settings: Settings) -> None:
+    def __init__(self, network: Network, settings: Settings, rate: Array) -> None:
         self.layers = network.layers
         self.means, self.squares = network.like_layers(), network.like_layers()
         self.count = network.backend.zeros(network.runs, 1, 1, np.int32)
         self.arrays = [*self.means, *self.squares, self.count]
-        self.rate = settings.learning_rate
+        self.rate = rate
 
     def update(self, k: Kernels, gradient: Sequence[Array]) -> None:
         k.tick(self.count)
@@ -50,14 +50,15 @@ class Clipped:
         self.sums = network.backend.zeros(network.runs, rows, 1)
 
     def update(self, k: Kernels, gradient: Sequence[Array]) -> None:
-        hidden, output = gradient
-        k.squares(self.sums[:, : hidden.shape[1]], hidden)
-        k.squares(self.sums[:, hidden.shape[1] :], output)
+        first = 0
+        for layer in gradient:
+            k.squares(self.sums[:, first : first + layer.shape[1]], layer)
+            first += layer.shape[1]
         for layer in gradient:
             k.clip(layer, self.sums, self.limit)
         self.inner.update(k, gradient)
 
 
-def make_optimiser(network: Network, settings: Settings) -> Optimiser:
-    plain = (Adam if settings.optimiser == "adam" else Momentum)(network, settings)
+def make_optimiser(network: Network, settings: Settings, rate: Array) -> Optimiser:
+    plain = (Adam if settings.optimiser == "adam" else Momentum)(network, settings, rate)
     return Clipped(network, plain, settings.clip) if settings.clip else plain

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from hcp.backends.base import NO_TARGET, Kernels
+from hcp.backends.base import Kernels
+from hcp.engine.inputs import Vectors
 from hcp.engine.network import Network
 
 FEEDBACKS = ("argmax", "soft")
@@ -14,24 +15,17 @@ class Recall:
     def __init__(self, network: Network, prompt: np.ndarray, length: int) -> None:
         self.network = network
         backend, runs, rows = network.backend, network.runs, len(FEEDBACKS)
-        self.first = np.arange(network.symbols) == prompt[0]
-        self.x = backend.zeros(runs, rows, network.symbols)
-        self.state = network.zero_states(rows)
+        self.first = np.arange(network.outputs) == prompt[0]
+        source = Vectors(backend, runs, network.inputs)  # a soft input is no single row of weights
+        self.step = network.steps(rows, source)
         self.predicted = backend.zeros(runs, rows, length - 1, np.int32)
         self.clock = backend.zeros(runs, 1, 1, np.int32)
-        previous = network.zero_states(rows)
-        drive = backend.zeros(runs, rows, network.hidden)
-        losses = backend.zeros(runs, rows, 1)
         given = backend.zeros(runs, 1, len(prompt), np.int32)
-        cue = backend.zeros(runs, rows, 3, np.int32)
         backend.write(given, prompt)
-        backend.write(cue, [(row, NO_TARGET, False) for row in range(rows)])
 
         k = Kernels()
-        k.matmul(drive, self.x, network.w_input)  # a soft input is no single row of weights
-        k.carry(previous, self.state, cue, network.hidden)
-        network.forward(k, self.state, previous, drive, cue, losses)
-        k.choose(self.x, self.predicted, self.state[:, :, network.y], given, self.clock)
+        network.forward(k, self.step, self.step.state, backend.zeros(runs, rows, 1), source)
+        k.choose(self.step.x, self.predicted, self.step.state[:, :, network.y], given, self.clock)
         k.tick(self.clock)
         self.program = backend.compile(k.launches)
 
@@ -47,11 +41,11 @@ class Recall:
         states = []
         for _ in range(self.predicted.shape[2]):
             self.program(1)
-            states.append(self.network.backend.read(self.state)[:, 0])
+            states.append(self.network.backend.read(self.step.state)[:, 0])
         return np.array(states)
 
     def _rewind(self) -> None:
         network, backend = self.network, self.network.backend
-        backend.write(self.state, np.arange(network.width) == network.hidden)
-        backend.write(self.x, self.first)
+        network.zero(self.step.state)
+        backend.write(self.step.x, self.first)
         backend.write(self.clock, 0)

@@ -5,99 +5,102 @@ import numpy as np
 from hcp.backends.base import Array, Kernels, Program
 from hcp.engine.network import Network
 from hcp.engine.optimisers import make_optimiser
-from hcp.engine.schedule import Schedule
+from hcp.engine.schedule import Schedule, shares
 from hcp.settings import Settings
-from hcp.size import Size
 
 
 class Sweep:
-    """Trains a batch of networks on one text, given as symbol numbers."""
+    """Trains a batch of networks on a schedule."""
 
-    def __init__(self, network: Network, text: np.ndarray, model: str, settings: Settings) -> None:
-        self.network, self.backend = network, network.backend
-        self.size = size = Size.of(settings, model, len(text), network.symbols)
-        self.schedule = Schedule(text, size, settings)
-        self.optimiser = make_optimiser(network, settings)
+    def __init__(self, network: Network, schedule: Schedule, settings: Settings) -> None:
+        self.network, self.schedule, self.size = network, schedule, schedule.size
+        self.backend = network.backend
         self._allocate()
-        updates, rest = divmod(size.steps, size.depth)
-        self.programs = [(self._compile(size.depth), updates)]
-        if rest:
-            self.programs.append((self._compile(rest, first=size.depth - rest), 1))
+        self.backend.write(self.tape, schedule.tape)
+        self.backend.write(self.rate, settings.learning_rate)
+        self.optimiser = make_optimiser(network, settings, self.rate)
+        self._programs: dict[int, Program] = {}
 
     def __call__(self, sweeps_done: int) -> np.ndarray:
         """Run one sweep. Returns the loss as [run, history]."""
-        self.rewind(sweeps_done)
-        for program, repeats in self.programs:
-            program(repeats)
-        return self.backend.read(self.history)[:, 0]
+        steps = self.rewind(sweeps_done)
+        updates, rest = divmod(steps, self.size.depth)
+        if updates:
+            self.program(self.size.depth)(updates)
+        if rest:
+            self.program(rest)(1)
+        return self.backend.read(self.history)[:, 0, :steps]
 
-    def rewind(self, sweeps_done: int) -> None:
-        self.backend.write(self.clones, self.schedule.clones(sweeps_done))
-        self.backend.write(self.clock, 0)
-
-    def _update(self, k: Kernels, steps: range) -> None:
+    def _update(self, k: Kernels, span: range) -> None:
         """One update. In the paper it spans a single step, and the loop back in time is empty."""
         network, clones, learners = self.network, self.size.clones, self.size.learners
 
         # Every clone reads its next character and predicts the one after it.
         state = self.last_state
-        for t in steps:
-            cue, previous = _block(self.cues, t, clones), _block(self.previous, t, clones)
-            k.read(cue, self.tape, self.clones, self.clock)
-            k.carry(previous, state, cue, network.hidden)
-            state = _block(self.states, t, clones)
-            network.forward(k, state, previous, network.w_input, cue, self.losses)
+        for t in span:
+            step = self.steps.rows(_block(t, clones))
+            k.read(step.cue, self.tape, self.itinerary, self.clock)
+            network.forward(k, step, state, self.losses)
+            state = step.state
             # The mean cross entropy is the loss at this history.
-            k.average(self.history, self.losses, cue, self.clock)
+            k.average(self.history, self.losses, step.cue, self.clock)
 
         # The gradient of the mean loss of the clones that learn: all, or in the regular model one.
-        learning = slice(steps.start * clones, None, clones // learners)
-        cue, previous, state = (a[:, learning] for a in (self.cues, self.previous, self.states))
-        slope, error = (a[:, steps.start * learners :] for a in (self.slopes, self.errors))
-        k.output_error(error, state[:, :, network.y], cue, self.shares, self.clock)
-        last = len(steps) - 1
-        network.backward(k, *(_block(a, last, learners) for a in (slope, error, state)))
-        for t in reversed(range(last)):
-            now = (_block(a, t, learners) for a in (slope, error, state))
-            later = (_block(a, t + 1, learners) for a in (slope, cue))
-            network.backward_in_time(k, *now, *later)
-        network.gradient(k, self.gradient, slope, error, state, previous, cue)
+        steps = self.steps.rows(slice(span.start * clones, None, clones // learners))
+        slope, error = (array[:, span.start * learners :] for array in (self.slopes, self.errors))
+        network.head.error(
+            k, error, steps.state[:, :, network.y], steps.cue, self.shares, self.clock
+        )
+        later = _block(len(span) - 1, learners)
+        network.backward(k, slope[:, later], error[:, later], steps.rows(later))
+        for t in reversed(range(len(span) - 1)):
+            now, later = _block(t, learners), _block(t + 1, learners)
+            network.backward_in_time(
+                k, slope[:, now], error[:, now], steps.rows(now), slope[:, later], steps.rows(later)
+            )
+        network.gradient(k, self.gradient, slope, error, steps)
 
         # The shared weights move.
         self.optimiser.update(k, self.gradient)
 
-    def _compile(self, steps: int, first: int = 0) -> Program:
-        # A short last chunk takes the last blocks, so the newest state is always in one place.
-        kernels = Kernels()
-        self._update(kernels, range(first, first + steps))
-        return self.backend.compile(kernels.launches)
+    def program(self, steps: int) -> Program:
+        """An update that spans this many steps."""
+        if steps not in self._programs:
+            # A short one takes the last blocks of rows, so the newest state is always in one place.
+            kernels = Kernels()
+            self._update(kernels, range(self.size.depth - steps, self.size.depth))
+            self._programs[steps] = self.backend.compile(kernels.launches)
+        return self._programs[steps]
 
-    def _allocate(self) -> None:
-        network, backend, size, runs = self.network, self.backend, self.size, self.network.runs
-        # These hold a block of rows for each step between two updates.
-        self.cues = backend.zeros(runs, size.depth * size.clones, 3, np.int32)
-        self.previous = network.zero_states(size.depth * size.clones)
-        self.states = network.zero_states(size.depth * size.clones)
-        self.slopes = backend.zeros(runs, size.depth * size.learners, network.width)
-        self.errors = backend.zeros(runs, size.depth * size.learners, network.symbols)
-        self.last_state = _block(self.states, size.depth - 1, size.clones)
-
-        self.gradient = network.like_layers()
-        self.losses = backend.zeros(runs, size.clones, 1)
-        self.history = backend.zeros(runs, 1, size.steps)
-        self.clock = backend.zeros(runs, 1, 1, np.int32)
-        self.clones = backend.zeros(runs, size.clones, 2, np.int32)
-        self.tape = backend.zeros(runs, len(self.schedule.tape), 3, np.int32)
-        self.shares = backend.zeros(runs, 1, size.steps)
-        backend.write(self.tape, self.schedule.tape)
-        backend.write(self.shares, self.schedule.shares())
+    def rewind(self, sweeps_done: int) -> int:
+        """Put the clones at the start of the next sweep, and return its number of steps."""
+        itinerary = self.schedule.itinerary(sweeps_done)
+        by_step = shares(itinerary, self.size)
+        self.backend.write(self.itinerary, itinerary)
+        self.backend.write(self.shares[:, :, : len(by_step)], by_step)
+        self.backend.write(self.clock, 0)
+        return len(by_step)
 
     @property
     def memory(self) -> list[Array]:
         """What the next sweep depends on, apart from the weights."""
-        carried = [] if self.schedule.zeroing == "sweep" else [self.last_state]
-        return [*self.optimiser.arrays, *carried]
+        return self.optimiser.arrays + [self.last_state] * self.schedule.keeps_state
+
+    def _allocate(self) -> None:
+        network, zeros, size, runs = self.network, self.backend.zeros, self.size, self.network.runs
+        # These hold a block of rows for each step between two updates.
+        self.steps = network.steps(size.depth * size.clones)
+        self.slopes = zeros(runs, size.depth * size.learners, network.carried)
+        self.errors = zeros(runs, size.depth * size.learners, network.outputs)
+        self.last_state = self.steps.state[:, _block(size.depth - 1, size.clones)]
+
+        self.gradient = network.like_layers()
+        self.losses = zeros(runs, size.clones, 1)
+        self.history, self.shares = zeros(runs, 1, size.steps), zeros(runs, 1, size.steps)
+        self.clock, self.rate = zeros(runs, 1, 1, np.int32), zeros(runs, 1, 1)
+        self.itinerary = zeros(runs, size.clones, 6, np.int32)
+        self.tape = zeros(runs, len(self.schedule.tape), self.schedule.tape.shape[1], np.int32)
 
 
-def _block(array: Array, step: int, rows: int) -> Array:
-    return array[:, step * rows : (step + 1) * rows]
+def _block(step: int, rows: int) -> slice:
+    return slice(step * rows, (step + 1) * rows)

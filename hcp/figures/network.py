@@ -15,6 +15,7 @@ def draw(symbols: int, settings: Settings) -> Figure:
     axes.set(xlim=(0, 10), ylim=(-0.1, 4.1))
     axes.set_axis_off()
     activation = f"sigmoid with offset {settings.sigmoid_offset:g}"
+    activation = "tanh" if settings.activation == "tanh" else activation
     _box(axes, 5, 2.1, 3.6, f"Hidden layer h: {settings.hidden} units\n{activation}", _HIDDEN)
     _box(axes, 5, 3.5, 3.6, f"Next character y: {symbols} units\nsoftmax", _OUTPUT)
     _arrow(axes, (5, 2.5), (5, 3.1))

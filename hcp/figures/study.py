@@ -51,6 +51,7 @@ def _points(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
     axes.set_yticks(range(len(groups)), [str(label) for label, _ in groups], parse_math=False)
     axes.set(xlabel=panel["label"], ylim=(len(groups) - 0.5, -0.5))
     axes.grid(axis="y", color="#eeeeee")
+    axes.ticklabel_format(axis="x", useOffset=False)
     if panel.get("log") and np.isfinite(table[panel["x"]]).any():
         values = table[panel["x"]][np.isfinite(table[panel["x"]])]
         decades = np.floor(np.log10(values.min() / 1.1)), np.ceil(np.log10(values.max()))

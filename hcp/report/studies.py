@@ -1,4 +1,4 @@
-"""The report of the studies."""
+"""The report of the studies, or of the applications."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,8 +9,12 @@ from hcp.report.page import render
 TEMPLATE = Path(__file__).with_name("studies.html")
 
 
-def studies_page(sections: Sequence[Mapping[str, Any]], smoke: bool) -> str:
+def studies_page(title: str, sections: Sequence[Mapping[str, Any]], smoke: bool) -> str:
     devices = sorted({device for section in sections for device in section["devices"]})
     return render(
-        TEMPLATE, sections=sections, smoke=smoke, provenance={"Device": "; ".join(devices)}
+        TEMPLATE,
+        title=title,
+        sections=sections,
+        smoke=smoke,
+        provenance={"Device": "; ".join(devices)},
     )

@@ -3,14 +3,14 @@
 import numpy as np
 import pyarrow as pa
 
-from hcp.run import load
+from hcp.run import load_run
 from hcp.stages.job import Job
 from hcp.tables import write_table
 
 
 def run(job: Job) -> None:
     tables, devices = [], set()
-    for trained in map(load, job.inputs):
+    for trained in map(load_run, job.inputs):
         iteration, history = np.indices(trained.loss.shape, np.int32).reshape(2, -1)
         columns = {
             "model": pa.repeat(trained.model, trained.loss.size),

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from hcp.archive import read_arrays
-from hcp.engine.schedule import Schedule
-from hcp.size import Size
+from hcp.engine.schedule import TextSchedule
 from hcp.stages.job import Job
 from hcp.tables import write_table
 from hcp.text.conflicts import conflict_levels, entropy_floor
@@ -13,8 +12,7 @@ from hcp.text.conflicts import conflict_levels, entropy_floor
 
 def run(job: Job) -> None:
     text = read_arrays(job.inputs[0], "symbols")[0]["symbols"]
-    size = Size.of(job.settings, "clones", len(text), text.max() + 1)
-    floor = entropy_floor(Schedule(text, size, job.settings))
+    floor = entropy_floor(TextSchedule(text, text.max() + 1, "clones", job.settings))
     tables = (
         {"position": np.arange(len(text)), "level": conflict_levels(text)},
         {"history": np.arange(len(floor)), "floor": floor},

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from hcp.analysis.recalls import scores
-from hcp.run import load
+from hcp.run import load_run
 from hcp.stages.job import Job, read_corpus
 from hcp.tables import write_table
 
@@ -11,5 +11,5 @@ from hcp.tables import write_table
 def run(job: Job) -> None:
     corpus, *weights = job.inputs
     text = read_corpus(corpus)
-    rows = [row for path in weights for row in scores(load(path), text)]
+    rows = [row for path in weights for row in scores(load_run(path), text)]
     write_table(job.outputs[0], pd.DataFrame(rows), {"settings": job.recorded})

@@ -1,4 +1,4 @@
-"""Writes the page of all studies."""
+"""Writes the page of all studies, or of all applications."""
 
 from hcp.files import write_bytes
 from hcp.report.studies import studies_page
@@ -7,9 +7,14 @@ from hcp.tables import read_table
 
 
 def run(job: Job) -> None:
-    tables, figures = job.inputs[::2], job.inputs[1::2]
-    sections = [
-        {"name": table.stem, **read_table(table)[1], "png": figure.read_bytes()}
-        for table, figure in zip(tables, figures, strict=True)
-    ]
-    write_bytes(job.outputs[0], studies_page(sections, job.settings.smoke).encode())
+    sections = []
+    for path, figure in zip(job.inputs[::2], job.inputs[1::2], strict=True):
+        table, metadata = read_table(path)
+        sounds = (
+            table.dropna(subset="wav")[["condition", "wav"]].to_numpy() if "wav" in table else []
+        )
+        sections.append(
+            {"name": path.stem, **metadata, "png": figure.read_bytes(), "sounds": sounds}
+        )
+    page = studies_page(job.options["collection"], sections, job.settings.smoke)
+    write_bytes(job.outputs[0], page.encode())

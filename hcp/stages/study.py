@@ -7,12 +7,12 @@ import pandas as pd
 from hcp.figures import style
 from hcp.figures.study import draw
 from hcp.stages.job import Job
-from hcp.studies.spec import Study
+from hcp.studies.spec import Application, Study
 from hcp.tables import read_table, write_table
 
 
 def run(job: Job) -> None:
-    study = Study(**job.options["study"])
+    study = (Application if "task" in job.options["study"] else Study)(**job.options["study"])
     parts, records = zip(*map(read_table, job.inputs), strict=True)
     table = pd.concat(parts, ignore_index=True)
     summary, answer = importlib.import_module(f"hcp.studies.{study.kind}").conclude(table, study)

@@ -27,13 +27,13 @@ def log_norms(run: Run, text: str, starts: Sequence[int], lags: Sequence[int]) -
     weights = Weights(**run.weights)
     network = Network(open_backend("cpu"), [weights], run.settings)
     states = Recall(network, encode(text, run.vocabulary), len(text)).states()[:, 0].astype(float)
-    w_state = weights.w_hidden[network.symbols :].astype(float)
+    w_state = weights.w_hidden[network.inputs :].astype(float)
     result = np.zeros((len(starts), len(lags)))
     for row, start in zip(result, starts, strict=True):
         product = np.eye(len(w_state))
         for lag, state in enumerate(states[start + 1 : start + 1 + max(lags)], 1):
             h, y = state[network.h], state[network.y]
-            dh = product @ w_state * (h * (1 - h))
+            dh = product @ w_state * ((h - network.low) * (1 - h))
             product = np.hstack([dh, dh @ weights.w_output @ (np.diag(y) - np.outer(y, y))])
             if lag in lags:
                 row[lags.index(lag)] = np.log10(max(np.linalg.norm(product, 2), 1e-300))
@@ -43,7 +43,8 @@ def log_norms(run: Run, text: str, starts: Sequence[int], lags: Sequence[int]) -
 def log_bound(run: Run) -> float:
     """For one step. The sigmoid's slope is at most 1/4, and the softmax's at most 1/2."""
     w_state, w_output = run.weights["w_hidden"][len(run.vocabulary) :], run.weights["w_output"]
-    gain = np.linalg.norm(w_state, 2) / 4 * np.hypot(1, np.linalg.norm(w_output, 2) / 2)
+    slope = 1 if run.settings.activation == "tanh" else 1 / 4
+    gain = np.linalg.norm(w_state, 2) * slope * np.hypot(1, np.linalg.norm(w_output, 2) / 2)
     return float(np.log10(gain))
 
 

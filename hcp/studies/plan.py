@@ -1,4 +1,4 @@
-"""What the Snakefile needs to know of the studies. Imports no NumPy."""
+"""What the Snakefile needs to know of the studies and the applications. Imports no NumPy."""
 
 import dataclasses
 import functools
@@ -9,59 +9,99 @@ from typing import Any
 
 from hcp.errors import HcpError
 from hcp.fingerprint import code_digest, digest
-from hcp.layout import RESULTS, ROOT
+from hcp.layout import DOWNLOADS, RESULTS, ROOT
 from hcp.plan import request
-from hcp.settings import Settings
+from hcp.settings import TASKS, Settings
 from hcp.size import Size
-from hcp.studies.spec import Condition, read_study
+from hcp.studies.spec import Application, Condition, Study, read_study
+from hcp.tasks.sources import EXAMPLES
+from hcp.text import book
 from hcp.text.corpus import extract, needs_book
+
+FORMS = {"studies": Study, "applications": Application}
 
 
 class Studies:
+    """The project's own, and those in the working folder's `config/<collection>`.
+
+    Methods take a rule's wildcards: `collection`, `study` and `condition`.
+    """
+
     def __init__(self, settings: Settings, load_yaml: Callable[[Path], Any]) -> None:
-        """The project's own studies, and those in the working folder's `config/studies`."""
-        self.settings = settings
-        self.results = RESULTS / "smoke" / "studies" if settings.smoke else RESULTS / "studies"
-        folders = (ROOT / "config" / "studies", Path("config", "studies"))
-        files = {path.stem: path for folder in folders for path in sorted(folder.glob("*.yaml"))}
-        studies = [(name, read_study(name, load_yaml(path))) for name, path in files.items()]
-        self.studies = dict(sorted(studies, key=lambda item: item[1].position))
-        self.conditions = functools.cache(self._conditions)
+        self.settings, self.load_yaml = settings, load_yaml
+        self.results = RESULTS / "smoke" if settings.smoke else RESULTS
+        self.files = {
+            collection: {
+                path.stem: path
+                for root in (ROOT, Path())
+                for path in sorted((root / "config" / collection).glob("*.yaml"))
+            }
+            for collection in FORMS
+        }
+        self._read = functools.cache(self._read_uncached)
 
-    def _conditions(self, study: str) -> dict[str, Condition]:
+    def _read_uncached(self, collection: str, name: str) -> tuple[Any, dict[str, Condition]]:
         try:
-            return self.studies[study].expand(self.settings.smoke)
+            study = read_study(self.load_yaml(self.files[collection][name]), FORMS[collection])
+            return study, study.expand(self.settings.smoke)
         except HcpError as error:
-            raise HcpError(f"In the study {study}: {error}") from None
+            raise HcpError(f"In {self.files[collection][name]}: {error}") from None
 
-    def _settings(self, study: str, condition: str) -> Settings:
-        return Settings(**self.conditions(study)[condition].settings)
-
-    def needs_book(self, study: str, condition: str) -> bool:
-        return needs_book(self._settings(study, condition))
-
-    def condition_request(self, study: str, condition: str) -> str:
-        kind, settings = self.studies[study].kind, self._settings(study, condition)
-        return request(
-            "condition",
-            {},
-            kind=kind,
-            kind_code=code_digest(f"hcp.studies.{kind}"),
-            condition=dataclasses.asdict(self.conditions(study)[condition]),
-            content=None if needs_book(settings) else digest(extract(settings)),
+    def names(self, collection: str) -> list[str]:
+        return sorted(
+            self.files[collection], key=lambda name: self._read(collection, name)[0].position
         )
 
-    def study_request(self, study: str) -> str:
-        own = dataclasses.asdict(self.studies[study])
-        return request("study", {"figure_dpi": self.settings.figure_dpi}, study=own)
+    def conditions(self, w: Any) -> dict[str, Condition]:
+        return self._read(w.collection, w.study)[1]
 
-    def size(self, study: str, condition: str) -> Size:
-        """Of one run, roughly, for a cluster's limits."""
-        own, settings = self.conditions(study)[condition], self._settings(study, condition)
-        length = settings.length if isinstance(settings.length, int) else Settings.length
-        return Size.of(settings, own.models[0], int(length), 100)
+    def inputs(self, w: Any) -> list[Path]:
+        study, own = self._read(w.collection, w.study)[0], self.conditions(w)[w.condition]
+        if not isinstance(study, Application):
+            return [DOWNLOADS / book.SOURCE.name] * needs_book(Settings(**own.settings))
+        vectors = [Path(own.settings["embeddings"])] if own.settings.get("embeddings") else []
+        path = self._data(study)
+        if study.data in EXAMPLES:
+            return [path.parent, *vectors]
+        return [*(sorted(path.rglob("seq.*")) if path.is_dir() else [path]), *vectors]
 
-    def minutes(self, study: str, condition: str, attempt: int) -> int:
-        own = self.conditions(study)[condition]
-        runs = len(own.models) * (len(own.seeds) + len(own.candidates) * len(own.tuning_seeds))
-        return attempt * (15 + math.ceil(runs * self.size(study, condition).seconds("cpu") / 60))
+    def _data(self, study: Application) -> Path:
+        example = self.results / "applications" / "data" / study.data / "data"
+        return example if study.data in EXAMPLES else Path(study.data)
+
+    def downloads(self, example: str) -> list[str]:
+        return [] if self.settings.smoke else [source.name for source in EXAMPLES[example]]
+
+    def condition_request(self, w: Any) -> str:
+        study, own = self._read(w.collection, w.study)[0], self.conditions(w)[w.condition]
+        condition = dataclasses.asdict(own)
+        if isinstance(study, Application):
+            code = code_digest(*(f"hcp.tasks.{task}" for task in TASKS))
+            path = str(self._data(study))
+            return request(
+                "application", {}, task=study.task, path=path, condition=condition, code=code
+            )
+        settings, code = Settings(**own.settings), code_digest(f"hcp.studies.{study.kind}")
+        content = None if needs_book(settings) else digest(extract(settings))
+        return request(
+            "condition", {}, kind=study.kind, condition=condition, code=code, content=content
+        )
+
+    def study_request(self, w: Any) -> str:
+        study = dataclasses.asdict(self._read(w.collection, w.study)[0])
+        return request("study", {"figure_dpi": self.settings.figure_dpi}, study=study)
+
+    def size(self, w: Any) -> Size:
+        """Of one run, roughly, for a cluster's limits. All applications count alike."""
+        own = self.conditions(w)[w.condition]
+        if w.collection == "applications":
+            return Size.of(Settings(), "clones", 500, 1000)
+        settings = Settings(**own.settings)
+        return Size.of(
+            settings, own.models[0], 500 if settings.length == "all" else settings.length, 100
+        )
+
+    def minutes(self, w: Any, attempt: int) -> int:
+        own = self.conditions(w)[w.condition]
+        runs = len(own.models) * (len(own.seeds) + len(own.candidates))
+        return attempt * (15 + math.ceil(runs * self.size(w).seconds("cpu") / 60))

@@ -5,13 +5,12 @@ import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from hcp.errors import HcpError
 from hcp.fingerprint import PACKAGE
-from hcp.settings import Model, Settings, parse
+from hcp.settings import TASKS, Model, Settings, parse
 
-_SMOKE = {"length": 40, "hidden": 12, "iterations": 4, "start": None}
 _SMOKE_GFLOP = 0.01
 
 
@@ -41,13 +40,17 @@ class Study:
     grids: list[dict[str, list[Any]]] = field(default_factory=list)
     tuning_seeds: list[int] = field(default_factory=lambda: [100, 101])
 
+    smoke_settings: ClassVar[dict[str, Any]] = {
+        "length": 40, "hidden": 12, "iterations": 4, "start": None,
+    }  # fmt: skip
+
     def expand(self, smoke: bool) -> dict[str, Condition]:
         """Every condition at every value of `vary`, under a name that suits a file."""
         few = slice(2 if smoke else None)
         candidates = [point for grid in self.grids for point in _points(grid)][few]
-        expanded = {}
+        tiny, expanded = self.smoke_settings if smoke else {}, {}
         for label, given in self.conditions.items():
-            own = {**self.settings, **given, **(_SMOKE if smoke else {})}
+            own = {**self.settings, **given, **tiny}
             models, tuned = own.pop("models", ["clones"]), own.pop("tuned", False)
             options = own.pop("options", {})
             if smoke and "gflop" in options:
@@ -60,23 +63,39 @@ class Study:
                     raise HcpError(f"Two conditions are both called {name}.")
                 expanded[name] = Condition(
                     label, models, _valid(own), options | point, list(range(self.seeds))[few],
-                    [_valid(c) for c in candidates if tuned], self.tuning_seeds,
+                    [_valid({k: tiny.get(k, c[k]) for k in c}) for c in candidates if tuned],
+                    self.tuning_seeds,
                 )  # fmt: skip
         return expanded
 
 
-def read_study(name: str, content: Mapping[str, Any]) -> Study:
+@dataclass(frozen=True, kw_only=True)
+class Application(Study):
+    """A study of a task. It is tuned on validation data, where a study is tuned on other seeds."""
+
+    task: str
+    data: str  # an example's name, or a path
+    kind: str = "application"
+    target: dict[str, Any] = field(default_factory=dict)
+    note: str = ""
+
+    smoke_settings: ClassVar[dict[str, Any]] = {"hidden": 8, "iterations": 2, "embedding": 4}
+
+
+def read_study(content: Mapping[str, Any], form: type[Study] = Study) -> Study:
     try:
-        study = Study(**content)
-        if not (PACKAGE / "studies" / f"{study.kind}.py").is_file():
-            raise HcpError(f"There is no kind {study.kind!r}.")
-        if study.reference not in (None, *study.conditions):
-            raise HcpError(f"The reference {study.reference!r} is not a condition.")
-        if set(study.tuning_seeds) & set(range(study.seeds)) and study.grids:
-            raise HcpError("The tuning seeds must differ from the measured ones.")
-        return study
-    except (HcpError, TypeError) as error:
-        raise HcpError(f"In the study {name}: {error}") from None
+        study = form(**content)
+    except TypeError as error:
+        raise HcpError(str(error)) from None
+    if isinstance(study, Application) and study.task not in TASKS:
+        raise HcpError(f"There is no task {study.task!r}.")
+    if not (PACKAGE / "studies" / f"{study.kind}.py").is_file():
+        raise HcpError(f"There is no kind {study.kind!r}.")
+    if study.reference not in (None, *study.conditions):
+        raise HcpError(f"The reference {study.reference!r} is not a condition.")
+    if set(study.tuning_seeds) & set(range(study.seeds)) and study.grids:
+        raise HcpError("The tuning seeds must differ from the measured ones.")
+    return study
 
 
 def _points(grid: Mapping[str, list[Any]]) -> list[dict[str, Any]]:

@@ -77,13 +77,13 @@ def run_condition(
         common |= {
             "diverged": trial.trained is None,
             "chosen": json.dumps(choice),
-            "at_edge": _at_edge(choice, condition),
+            "at_edge": at_edge(choice, condition),
         }
         rows += [common | row for row in kind.measure(trial)]
     return pd.DataFrame(rows)
 
 
-def _at_edge(choice: dict[str, Any], condition: Condition) -> bool:
+def at_edge(choice: dict[str, Any], condition: Condition) -> bool:
     """Whether the chosen learning rate is the lowest or highest tried with the other choices."""
     if "learning_rate" not in choice:
         return False

@@ -9,11 +9,15 @@ import pandas as pd
 from hcp.analysis.intervals import Estimate
 
 
-def interval(estimate: Estimate) -> str:
+def interval(estimate: Estimate, digits: int = 3) -> str:
     def one(value: float) -> str:
         if not np.isfinite(value):
             return "never" if value == np.inf else "n/a"
-        return f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 2):.3g}"
+        return (
+            f"{value:,.0f}"
+            if abs(value) >= 10**digits
+            else f"{round(value, digits - 1):.{digits}g}"
+        )
 
     value, low, high = map(one, estimate)
     return value if low == high else f"{value} ({low} to {high})"

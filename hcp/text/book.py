@@ -22,6 +22,7 @@ SOURCE = Source(
 )
 
 
-def story(ebook: str) -> str:
+def story(content: bytes) -> str:
     """Chapter 1 to the epilogue, without the front matter and the licence."""
+    ebook = content.decode("ascii").replace("\r\n", "\n")
     return ebook[ebook.index(EXCERPT) : ebook.index("End of Project Gutenberg's")].rstrip()

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hcp.backends.base import FRESH, NO_TARGET, SYMBOL, TARGET
-from hcp.engine.schedule import Schedule
+from hcp.backends.base import PERIOD, PHASE, STOP, SYMBOL, TARGET, ZERO_AGAIN
+from hcp.engine.schedule import TextSchedule
 
 
 def _refine(groups: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -31,26 +31,29 @@ def conflict_levels(text: np.ndarray) -> np.ndarray:
     return levels
 
 
-def entropy_floor(schedule: Schedule) -> np.ndarray:
+def entropy_floor(schedule: TextSchedule) -> np.ndarray:
     """At each history, the entropy of the next character given all that a clone has read.
 
     Clones share their weights, so no loss is lower. Clones that were not zeroed together have
     read more than the history says, and their floor is 0.
     """
     floor = np.zeros(schedule.size.steps)
-    if schedule.zeroing != "sweep":
+    if schedule.keeps_state:
         return floor
-    places, contexts = schedule.phases, np.zeros(len(schedule.phases), np.int64)
+    clones = np.arange(schedule.size.clones)
+    contexts = np.zeros(len(clones), np.int64)
+    itinerary = schedule.itinerary(0)
     for q in range(len(floor)):
-        active = schedule.tape[places + q, TARGET] != NO_TARGET
-        places, contexts = places[active], contexts[active]
-        if not len(places):
+        active = itinerary[clones, STOP] > q
+        clones, contexts = clones[active], contexts[active]
+        if not len(clones):
             break
-        cues = schedule.tape[places + q]
-        contexts = _refine(contexts, 2 * cues[:, SYMBOL] + cues[:, FRESH])
+        own = itinerary[clones]
+        cues = schedule.tape[(own[:, PHASE] + q) % own[:, PERIOD]]
+        contexts = _refine(contexts, 2 * cues[:, SYMBOL] + (own[:, ZERO_AGAIN] == q))
         outcomes = _refine(contexts, cues[:, TARGET])
         alike = np.bincount(contexts)[contexts]
-        clones = np.count_nonzero(schedule.tape[schedule.phases + q, TARGET] != NO_TARGET)
-        floor[q] = np.log(alike / np.bincount(outcomes)[outcomes]).sum() / clones
-        places, contexts = places[alike > 1], contexts[alike > 1]
+        surprise = np.log(alike / np.bincount(outcomes)[outcomes]).sum()
+        floor[q] = surprise / np.count_nonzero(itinerary[:, STOP] > q)
+        clones, contexts = clones[alike > 1], contexts[alike > 1]
     return floor

@@ -34,7 +34,7 @@ def extract(settings: Settings, ebook: bytes = b"") -> Corpus:
     if settings.corpus != BOOK:
         chunks = read_chunks(Path(settings.corpus), settings.encoding)
     elif needs_book(settings):
-        chunks = [book.story(ebook.decode("ascii").replace("\r\n", "\n"))]
+        chunks = [book.story(ebook)]
     else:
         chunks = [book.EXCERPT, "…"]
     limit = MAX_LENGTH + 1 if settings.length == "all" else settings.length

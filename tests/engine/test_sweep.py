@@ -5,15 +5,14 @@ import pytest
 
 import hcp
 from hcp.engine.check import relative_error
-from hcp.engine.schedule import Schedule
+from hcp.engine.schedule import TextSchedule
 from hcp.engine.weights import initialise
 from hcp.errors import DivergedError
 from hcp.run import Run
 from hcp.settings import Settings
-from hcp.size import Size
 from hcp.text.conflicts import entropy_floor
 from hcp.text.corpus import extract
-from hcp.text.symbols import encode, vocabulary_of
+from hcp.text.symbols import encode
 from hcp.training import Trainer, train_runs
 from tests import oracle
 
@@ -24,6 +23,7 @@ VARIANTS = [
     {"sigmoid_offset": 6, "learning_rate": 1},
     {"momentum": 0, "initialisation": "glorot"},
     {"clones": 5},
+    {"activation": "tanh", "initialisation": "glorot", "depth": 2},
     {"monitors": False, "depth": 4},
     {"ends": "drop"},
     {"ends": "restart"},
@@ -50,7 +50,9 @@ def assert_matches_oracle(backend, text, model, settings, seeds):
             assert relative_error(run.weights[name] - initial, weights[name] - initial) < 1e-4
         for predicted, feedback in zip(run.predictions[-1], ("argmax", "soft"), strict=True):
             given = numbers[: settings.prompt]
-            expected = oracle.recall(weights, given, len(text), feedback, settings.sigmoid_offset)
+            expected = oracle.recall(
+                weights, given, len(text), feedback, oracle.offset_of(settings)
+            )
             assert predicted.tolist() == expected
 
 
@@ -113,8 +115,9 @@ def test_the_engines_gradient_matches_finite_differences(ends, feedback):
 def test_the_loss_nears_the_entropy_floor_and_never_falls_below_it(variant):
     text = extract(Settings(length=120)).text
     run = hcp.train(text, hidden=64, sigmoid_offset=0, iterations=60, **variant)
-    size = Size.of(run.settings, "clones", len(text), len(run.vocabulary))
-    floor = entropy_floor(Schedule(encode(text, vocabulary_of(text)), size, run.settings))
+    floor = entropy_floor(
+        TextSchedule(encode(text, run.vocabulary), len(run.vocabulary), "clones", run.settings)
+    )
     assert (run.loss >= floor - 1e-6).all()
     assert floor[0] > 0.5
     assert run.loss[-1, 20:].mean() < 0.1

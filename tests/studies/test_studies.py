@@ -18,7 +18,7 @@ from hcp.text.symbols import encode
 from tests import oracle
 
 TEXT = "in my purse, in my soul"
-SMALL = {"hidden": 24, "iterations": 80, "sigmoid_offset": 0, "prompt": 3}
+SMALL = {"hidden": 24, "iterations": 80, "sigmoid_offset": 0, "prompt": 8}
 OWN_STUDY = {
     "question": "Does <size> matter?",
     "rule": "As for the others.",
@@ -113,12 +113,12 @@ def test_jacobian_norms_match_finite_differences_and_stay_under_their_bound():
 )
 def test_a_bad_study_is_refused(change, words):
     with pytest.raises(HcpError, match=words):
-        read_study("mine", OWN_STUDY | change).expand(smoke=False)
+        read_study(OWN_STUDY | change).expand(smoke=False)
 
 
 def test_the_published_studies_followed_the_rules_in_the_config_files(published):
     for path in (ROOT / "config/studies").glob("*.yaml"):
-        study = read_study(path.stem, yaml.safe_load(path.read_text()))
+        study = read_study(yaml.safe_load(path.read_text()))
         stored = read_table(published / "studies" / f"{path.stem}.parquet")[1]
         assert stored["study"] == dataclasses.asdict(study)
 
@@ -136,4 +136,4 @@ def test_every_study_and_a_users_own_run_at_smoke_size(project):
     assert "answers mean nothing" in page
 
     project.edit("hcp/figures/study.py")
-    assert project.plan("studies", smoke=True) == {"study", "studies"}
+    assert project.plan("studies", smoke=True) == {"study", "studies_report", "studies"}

@@ -2,9 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hcp.engine.schedule import Schedule
+from hcp.engine.schedule import TextSchedule
 from hcp.settings import Settings
-from hcp.size import Size
 from hcp.text.conflicts import conflict_levels, entropy_floor
 from hcp.text.corpus import extract
 from hcp.text.symbols import encode, vocabulary_of
@@ -17,8 +16,9 @@ def levels(text):
 
 
 def floor(text):
-    size = Size.of(Settings(), "clones", len(text), len(set(text)))
-    return entropy_floor(Schedule(encode(text, vocabulary_of(text)), size, Settings()))
+    return entropy_floor(
+        TextSchedule(encode(text, vocabulary_of(text)), len(set(text)), "clones", Settings())
+    )
 
 
 def test_in_ace_act_only_c_is_in_conflict():

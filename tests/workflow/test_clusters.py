@@ -9,6 +9,7 @@ import pytest
 import yaml
 from snakemake_executor_plugin_slurm import ExecutorSettings
 from snakemake_executor_plugin_slurm.submit_string import get_submit_command
+from snakemake_executor_plugin_slurm.utils import set_gres_string
 
 from hcp.plan import Plan
 from hcp.settings import Settings
@@ -72,7 +73,7 @@ def test_the_gpu_profile_asks_for_one_card_a_model_from_a_host_without_one(proje
     names = ("run_uuid", "slurm_logfile", "comment_str", "account", "partition", "workdir")
     job = SimpleNamespace(resources=resources, threads=1)
     command = shlex.split(get_submit_command(job, dict.fromkeys(names, ""), ExecutorSettings()))
-    assert "--gpus=1" in command
+    assert set_gres_string(job).split() == ["--gpus=1"]
     assert not [word for word in command if word.startswith("--ntasks")]
 
 

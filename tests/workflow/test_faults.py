@@ -73,7 +73,8 @@ def test_a_damaged_checkpoint_starts_its_job_again(unbroken, tmp_path):
     content[len(content) // 2] ^= 1
     checkpoint.write_bytes(content)
     (project.results / "weights/clones-0.npz").unlink()
-    assert trained_in(project.run("train", **ONE)) == ["clones, seed 0"]
+    output = project.run("results/tiny/weights/clones-0.npz", "train", **ONE)
+    assert trained_in(output) == ["clones, seed 0"]
     assert project.table("loss").equals(unbroken.table("loss"))
 
 

@@ -24,7 +24,7 @@ RERUNS = {
     "data_dir": ("elsewhere", set()),
     "smoke": (True, set()),
     "device": ("auto", set()),
-    "batch_seeds": (True, set()),
+    "batch_seeds": (True, TRAINING),  # these jobs find their checkpoints finished
     "seeds": (1, TABLES),
     "models": ("[clones]", TABLES),
     "hidden": (9, TRAINING | {"initialise"}),
@@ -35,6 +35,7 @@ RERUNS = {
     "zeroing": ("never", TRAINING | {"conflicts"}),
     "iterations": (4, TRAINING),
     "learning_rate": ("1e-3", TRAINING),
+    "activation": ("tanh", TRAINING),
     "momentum": (0, TRAINING),
     "sigmoid_offset": (0, TRAINING),
     "monitors": (False, TRAINING),
@@ -43,6 +44,8 @@ RERUNS = {
     "clip": (1, TRAINING),
     "optimiser": ("adam", TRAINING),
     "order": (3, TRAINING),
+    **{key: (1, set()) for key in keys("task")},
+    "decimal": ("comma", set()),
     "figure_levels": (5, DRAWING),
     "figure_dpi": (40, DRAWING),
 }

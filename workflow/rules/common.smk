@@ -11,10 +11,11 @@ sys.path.insert(0, str(Path(workflow.snakefile).parents[2]))
 
 from hcp.errors import HcpError
 from hcp.figures.captions import CAPTIONS
-from hcp.layout import weights_path
+from hcp.layout import DOWNLOADS, weights_path
 from hcp.plan import Plan, claim_folder, read_settings, request
 from hcp.settings import keys
 from hcp.studies.plan import Studies
+from hcp.tasks.sources import SOURCES
 from hcp.text import book
 
 
@@ -29,9 +30,7 @@ def one_line_errors():
 def gpus_of_profile():
     """A cluster profile chooses the device by giving training jobs `gpu: 0` or `gpu: 1`."""
     given = workflow.resource_settings.overwrite_resources.get("train_model", {})
-    if "gpu" in given:
-        return int(given["gpu"].value)
-    return None if workflow.is_main_process else 0
+    return int(given["gpu"].value) if "gpu" in given else None
 
 
 with one_line_errors():
@@ -53,6 +52,7 @@ held_folders = []
 wildcard_constraints:
     model="clones|regular|ngram",
     seed=r"\d+",
+    collection="studies|applications",
     study=r"[\w-]+",
 
 
@@ -82,8 +82,15 @@ def training_threads(wildcards):
 
 def study_conditions(wildcards):
     with one_line_errors():
-        names = list(studies.conditions(wildcards.study))
-    return expand(rules.study_condition.output, study=wildcards.study, condition=names)
+        names = list(studies.conditions(wildcards))
+    return expand(rules.study_condition.output, **wildcards, condition=names)
+
+
+def study_sections(wildcards):
+    with one_line_errors():
+        names = studies.names(wildcards.collection)
+    section = [rules.study.output.table, rules.study.output.png]
+    return [path for name in names for path in expand(section, **wildcards, study=name)]
 
 
 def begin():
@@ -97,6 +104,7 @@ def begin():
         if training or any(job.rule.name == "study_condition" for job in jobs):
             plan.check_machine(workflow.local_exec)
         held_folders.extend(map(claim_folder, folders))
+    workflow.config_settings.config_args = [plan.packed()]
     asked = workflow.dag_settings
     targets = asked.targets if asked.forcetargets else []
     forced = {os.path.relpath(name) for name in [*asked.forcerun, *targets]}

@@ -22,7 +22,7 @@ rule figure:
     log:
         RESULTS / "logs/figure-{figure}.log",
     params:
-        request=reads("figure", *keys("figures"), "hidden", "feedback", "sigmoid_offset"),
+        request=reads("figure", *keys("figures"), "hidden", "feedback", "activation", "sigmoid_offset"),
         launcher=launcher,
         caption=lambda wildcards: CAPTIONS[wildcards.figure],
     localrule: True

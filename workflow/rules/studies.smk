@@ -1,16 +1,36 @@
+COLLECTION = studies.results / "{collection}"
+
+
+rule example_data:
+    input:
+        lambda wildcards: [DOWNLOADS / name for name in studies.downloads(wildcards.example)],
+    output:
+        directory(studies.results / "applications/data/{example}"),
+    log:
+        studies.results / "applications/logs/data-{example}.log",
+    params:
+        request=lambda w: plan.request("example", **w, names=studies.downloads(w.example)),
+        launcher=launcher,
+    localrule: True
+    conda:
+        plan.environment
+    shell:
+        STAGE
+
+
 rule study_condition:
     input:
-        lambda w: rules.download_book.output if studies.needs_book(w.study, w.condition) else [],
+        studies.inputs,
     output:
-        studies.results / "conditions/{study}/{condition}.parquet",
+        COLLECTION / "conditions/{study}/{condition}.parquet",
     log:
-        studies.results / "logs/{study}-{condition}.log",
+        COLLECTION / "logs/{study}-{condition}.log",
     params:
-        request=lambda w: studies.condition_request(w.study, w.condition),
+        request=studies.condition_request,
         launcher=launcher,
     resources:
-        mem_mb=lambda w, attempt: plan.memory_mb(studies.size(w.study, w.condition), attempt),
-        runtime=lambda w, attempt: studies.minutes(w.study, w.condition, attempt),
+        mem_mb=lambda wildcards, attempt: plan.memory_mb(studies.size(wildcards), attempt),
+        runtime=lambda wildcards, attempt: studies.minutes(wildcards, attempt),
         gpu=int(plan.device == "gpu"),
     conda:
         plan.environment
@@ -22,13 +42,13 @@ rule study:
     input:
         study_conditions,
     output:
-        table=studies.results / "{study}.parquet",
-        png=studies.results / "figures/{study}.png",
-        svg=studies.results / "figures/{study}.svg",
+        table=COLLECTION / "{study}.parquet",
+        png=COLLECTION / "figures/{study}.png",
+        svg=COLLECTION / "figures/{study}.svg",
     log:
-        studies.results / "logs/{study}.log",
+        COLLECTION / "logs/{study}.log",
     params:
-        request=lambda w: studies.study_request(w.study),
+        request=studies.study_request,
         launcher=launcher,
     localrule: True
     conda:
@@ -37,16 +57,13 @@ rule study:
         STAGE
 
 
-rule studies:
+rule studies_report:
     input:
-        [
-            expand([rules.study.output.table, rules.study.output.png], study=study)
-            for study in studies.studies
-        ],
+        study_sections,
     output:
-        studies.results / "report.html",
+        COLLECTION / "report.html",
     log:
-        studies.results / "logs/report.log",
+        COLLECTION / "logs/report.log",
     params:
         request=reads("studies_report", "smoke"),
         launcher=launcher,
@@ -57,10 +74,20 @@ rule studies:
         STAGE
 
 
-for study in studies.studies:
+# The targets `studies` and `applications`, and `study_<name>` and `application_<name>` for one.
+for collection, singular in {"studies": "study", "applications": "application"}.items():
 
     rule:
         name:
-            f"study_{study}"
+            collection
         input:
-            expand(rules.study.output, study=study),
+            expand(rules.studies_report.output, collection=collection),
+            expand(rules.study.output, collection=collection, study=studies.files[collection]),
+
+    for study in studies.files[collection]:
+
+        rule:
+            name:
+                f"{singular}_{study}"
+            input:
+                expand(rules.study.output, collection=collection, study=study),

@@ -1,10 +1,10 @@
-rule download_book:
+rule download:
     output:
-        "results/.data/2701.txt",
+        DOWNLOADS / "{file}",
     log:
-        "results/.data/2701.log",
+        DOWNLOADS / "logs/{file}.log",
     params:
-        request=reads("download", source=book.SOURCE),
+        request=lambda wildcards: plan.request("download", source=SOURCES[wildcards.file]),
         launcher=launcher,
     localrule: True
     conda:
@@ -16,7 +16,7 @@ rule download_book:
 rule corpus:
     # A user's file enters by its content, so that touching it reruns nothing.
     input:
-        rules.download_book.output if plan.needs_book else [],
+        DOWNLOADS / book.SOURCE.name if plan.needs_book else [],
     output:
         text=RESULTS / "corpus.txt",
         record=RESULTS / "corpus.json",

@@ -20,6 +20,7 @@ from hcp.size import host_memory
 CACHE_LINE = 64
 # A further thread pays only if it gets this much arithmetic for each time the threads meet.
 FLOPS_A_LAUNCH = 400_000
+BRIEF_FLOPS = 5e9  # so little that Ctrl-C can wait for it
 
 
 class CpuBackend:
@@ -50,11 +51,12 @@ class CpuBackend:
         products = [launch.arrays for launch in launches if launch.op == Op.matmul]
         flops = sum(2 * out.size * a.shape[2] for out, a, _ in products)
         useful = max(1, flops // (FLOPS_A_LAUNCH * len(launches)))
-        return _Replay(launches, self.threads or min(useful, cores()))
+        return _Replay(launches, self.threads or min(useful, cores()), flops)
 
 
 class _Replay:
-    def __init__(self, launches: Sequence[Launch], threads: int) -> None:
+    def __init__(self, launches: Sequence[Launch], threads: int, flops: int) -> None:
+        self.work = flops + 50 * sum(launch.arrays[0].size for launch in launches)
         self.launches = launches  # keeps the arrays alive: the table has only their addresses
         self.panels = [_aligned(PANEL_BYTES // 4, np.float32) for _ in range(threads)]
         self.table = np.zeros(len(launches), LAUNCH)
@@ -68,9 +70,12 @@ class _Replay:
             self(0)  # compiles or loads the kernels now, and not within a timed sweep
 
     def __call__(self, repeats: int) -> None:
-        # The calling thread only waits, so that Ctrl-C reaches it in the middle of a long sweep.
         signals = np.zeros(SIGNALS, np.int64)
         threads = len(self.panels)
+        if threads == 1 and repeats * self.work < BRIEF_FLOPS:
+            replay(self.table, repeats, 0, 1, signals.ctypes.data, self.panels[0].ctypes.data)
+            return
+        # The calling thread only waits, so that Ctrl-C reaches it in the middle of a long sweep.
         with ThreadPoolExecutor(threads) as pool:
             try:
                 shares = [

@@ -4,19 +4,34 @@ import math
 
 import numpy as np
 
-from hcp.backends.base import FRESH, NO_TARGET, SYMBOL, TARGET
-from hcp.backends.cpu.matrix import Matrix, get, get_or, put, real, whole
+from hcp.backends.base import (
+    FRESH,
+    NO_TARGET,
+    PERIOD,
+    PHASE,
+    START,
+    STOP,
+    SYMBOL,
+    TARGET,
+    ZERO,
+    ZERO_AGAIN,
+)
+from hcp.backends.cpu.matrix import Matrix, columns_of, get, get_or, put, real, whole
 from hcp.backends.cpu.simd import LANES, at_least, compiled, exp, fma, largest, sqrt, total, zeros
 
 
 @compiled
-def read(rows: range, cue: Matrix, tape: Matrix, clones: Matrix, clock: Matrix) -> None:
+def read(rows: range, cue: Matrix, tape: Matrix, itinerary: Matrix, clock: Matrix) -> None:
     step = whole(clock, 0, 0)[0]
     for n in rows:
-        place = whole(clones, n, 0)[0] + step
-        whole(cue, n, SYMBOL)[0] = whole(tape, place, SYMBOL)[0]
-        whole(cue, n, TARGET)[0] = whole(tape, place, TARGET)[0]
-        whole(cue, n, FRESH)[0] = whole(tape, place, FRESH)[0] | (whole(clones, n, 1)[0] == step)
+        own = whole(itinerary, n, PHASE)[0] + step
+        place = whole(itinerary, n, START)[0] + own % whole(itinerary, n, PERIOD)[0]
+        for j in range(cue.columns):
+            whole(cue, n, j)[0] = whole(tape, place, j)[0]
+        if step >= whole(itinerary, n, STOP)[0]:
+            whole(cue, n, TARGET)[0] = NO_TARGET
+        zero, again = whole(itinerary, n, ZERO)[0], whole(itinerary, n, ZERO_AGAIN)[0]
+        whole(cue, n, FRESH)[0] = (step == zero) | (step == again)
 
 
 @compiled
@@ -30,11 +45,54 @@ def carry(rows: range, out: Matrix, state: Matrix, cue: Matrix, bias_column: int
 
 
 @compiled
-def sigmoid(rows: range, h: Matrix, table: Matrix, cue: Matrix, offset: float) -> None:
+def gather(rows: range, x: Matrix, table: Matrix, cue: Matrix) -> None:
+    for slot in range(x.columns // table.columns):
+        piece = columns_of(x, slot * table.columns, table.columns)
+        for n in rows:
+            symbol = whole(cue, n, SYMBOL + slot)[0]
+            for j in range(0, table.columns, LANES):
+                put(piece, n, j, get(table, symbol, j))
+
+
+@compiled
+def sigmoid(rows: range, h: Matrix, table: Matrix, cue: Matrix, offset: float, low: float) -> None:
+    span = 1 - low
     for n in rows:
         symbol = whole(cue, n, SYMBOL)[0]
         for j in range(0, h.columns, LANES):
-            put(h, n, j, 1.0 / (1.0 + exp(offset - (get(h, n, j) + get(table, symbol, j)))))
+            exponent = fma(get(h, n, j) + get(table, symbol, j), -span, offset)
+            put(h, n, j, span / (1.0 + exp(exponent)) + low)
+
+
+@compiled
+def squared(rows: range, losses: Matrix, y: Matrix, cue: Matrix, table: Matrix) -> None:
+    for n in rows:
+        target, sums = whole(cue, n, TARGET)[0], zeros(LANES)
+        for j in range(0, 0 if target == NO_TARGET else y.columns, LANES):
+            difference = get(y, n, j) - get(table, target, j)
+            sums = fma(difference, difference, sums)
+        real(losses, n, 0)[0] = total(sums) / y.columns
+
+
+@compiled
+def squared_error(
+    rows: range, error: Matrix, y: Matrix, cue: Matrix, share: Matrix, clock: Matrix, table: Matrix
+) -> None:
+    scale = 2 * real(share, 0, whole(clock, 0, 0)[0] - 1)[0] / y.columns
+    for n in rows:
+        target = whole(cue, n, TARGET)[0]
+        for j in range(0, y.columns, LANES):
+            if target == NO_TARGET:
+                put(error, n, j, zeros(LANES))
+            else:
+                put(error, n, j, (get(y, n, j) - get(table, target, j)) * scale)
+
+
+@compiled
+def add(rows: range, out: Matrix, values: Matrix) -> None:
+    for n in rows:
+        for j in range(0, out.columns, LANES):
+            put(out, n, j, get(out, n, j) + get(values, n, j))
 
 
 @compiled
@@ -98,23 +156,25 @@ def softmax_back(rows: range, error: Matrix, y: Matrix, dy: Matrix) -> None:
 
 
 @compiled
-def sigmoid_back(rows: range, dh: Matrix, h: Matrix) -> None:
+def sigmoid_back(rows: range, dh: Matrix, h: Matrix, low: float) -> None:
     for n in rows:
         for j in range(0, h.columns, LANES):
             value = get(h, n, j)
-            put(dh, n, j, get(dh, n, j) * value * (1.0 - value))
+            put(dh, n, j, get(dh, n, j) * (value - low) * (1.0 - value))
 
 
 @compiled
-def scatter(rows: range, table: Matrix, source: Matrix, cue: Matrix) -> None:
+def scatter(rows: range, table: Matrix, x: Matrix, cue: Matrix) -> None:
     for symbol in rows:
         for j in range(0, table.columns, LANES):
             put(table, symbol, j, zeros(LANES))
-    for n in range(source.rows):
-        symbol = whole(cue, n, SYMBOL)[0]
-        if rows.start <= symbol < rows.stop:
-            for j in range(0, table.columns, LANES):
-                put(table, symbol, j, get(table, symbol, j) + get(source, n, j))
+    for slot in range(x.columns // table.columns):
+        piece = columns_of(x, slot * table.columns, table.columns)
+        for n in range(x.rows):
+            symbol = whole(cue, n, SYMBOL + slot)[0]
+            if rows.start <= symbol < rows.stop:
+                for j in range(0, table.columns, LANES):
+                    put(table, symbol, j, get(table, symbol, j) + get(piece, n, j))
 
 
 @compiled
@@ -139,7 +199,8 @@ def clip(rows: range, gradient: Matrix, sums: Matrix, limit: float) -> None:
 
 
 @compiled
-def momentum(rows: range, w: Matrix, g: Matrix, v: Matrix, rate: float, keep: float) -> None:
+def momentum(rows: range, w: Matrix, g: Matrix, v: Matrix, rates: Matrix, keep: float) -> None:
+    rate = real(rates, 0, 0)[0]
     for row in rows:
         for j in range(0, w.columns, LANES):
             velocity = fma(get(g, row, j), rate, get(v, row, j) * keep)
@@ -150,11 +211,11 @@ def momentum(rows: range, w: Matrix, g: Matrix, v: Matrix, rate: float, keep: fl
 @compiled
 def adam(
     rows: range, w: Matrix, g: Matrix, m: Matrix, v: Matrix, count: Matrix,
-    rate: float, forget1: float, forget2: float, epsilon: float,
+    rates: Matrix, forget1: float, forget2: float, epsilon: float,
 ) -> None:  # fmt: skip
     beta1, beta2 = 1 - forget1, 1 - forget2
     updates = float(whole(count, 0, 0)[0])
-    step, unbias = rate / (1 - beta1**updates), 1 / (1 - beta2**updates)
+    step, unbias = real(rates, 0, 0)[0] / (1 - beta1**updates), 1 / (1 - beta2**updates)
     for row in rows:
         for j in range(0, w.columns, LANES):
             gradient = get(g, row, j)

@@ -40,6 +40,11 @@ def at(m: Matrix, row: int, column: int) -> int:
 
 
 @inlined
+def columns_of(m: Matrix, first: int, count: int) -> Matrix:
+    return Matrix(at(m, 0, first), m.rows, count, m.row_stride, m.column_stride)
+
+
+@inlined
 def real(m: Matrix, row: int, column: int) -> Any:
     """A float32 element, to read or write as `real(m, row, column)[0]`."""
     return carray(_pointer(at(m, row, column)), 1, float32)

@@ -7,7 +7,6 @@ import platform
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import int32, int64, njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -16,10 +15,10 @@ from hcp.backends.base import Op
 from hcp.backends.cpu import kernels
 from hcp.backends.cpu.matmul import TILE_ROWS, matmul
 from hcp.backends.cpu.matrix import Matrix
-from hcp.backends.cpu.simd import INT32, call, compiled, inlined
+from hcp.backends.cpu.simd import INT32, VOID, call, compiled, inlined
 from hcp.fingerprint import code_digest
 
-MAX_ARRAYS, MAX_SCALARS = 5, 4
+MAX_ARRAYS, MAX_SCALARS = 6, 3
 # A layout is an array's address and the stride between its runs, then the rest of a `Matrix`.
 LAUNCH = np.dtype(
     [
@@ -58,17 +57,23 @@ def _yield_core(_: Any) -> Any:
 
 
 @intrinsic
-def _flush_denormals(_: Any) -> Any:
-    """For the rest of this thread's life. x86 computes with denormals very slowly; Arm does not."""
+def _float_mode(_: Any, setting: Any, keeping: Any) -> Any:
+    """Set and keep these bits of x86's control register, and return its old value.
 
-    def generate(context: Any, builder: Any, *_: Any) -> None:
+    x86 computes with denormal numbers very slowly. Arm needs no such care.
+    """
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        slot = cgutils.alloca_once_value(builder, INT32(0))
         if _X86:
-            slot = cgutils.alloca_once(builder, INT32)
-            call(builder, "llvm.x86.sse.stmxcsr", ir.VoidType(), slot)
-            builder.store(builder.or_(builder.load(slot), INT32(_FLUSH_DENORMALS)), slot)
-            call(builder, "llvm.x86.sse.ldmxcsr", ir.VoidType(), slot)
+            call(builder, "llvm.x86.sse.stmxcsr", VOID, slot)
+        old = builder.load(slot)
+        if _X86:
+            builder.store(builder.or_(builder.and_(old, args[1]), args[0]), slot)
+            call(builder, "llvm.x86.sse.ldmxcsr", VOID, slot)
+        return old
 
-    return types.none(), generate
+    return int32(int32, int32), generate
 
 
 @inlined
@@ -95,7 +100,7 @@ def _matrix(launch: Any, index: int, run: int) -> Matrix:
 @compiled
 def _dispatch(launch: Any, run: int, rows: range, panel: int) -> None:
     a, b, c = _matrix(launch, 0, run), _matrix(launch, 1, run), _matrix(launch, 2, run)
-    d, e = _matrix(launch, 3, run), _matrix(launch, 4, run)
+    d, e, f = _matrix(launch, 3, run), _matrix(launch, 4, run), _matrix(launch, 5, run)
     op, scalars = launch.op, launch.scalars
     if op == Op.matmul:
         matmul(rows, a, b, c, scalars[0] != 0, panel)
@@ -104,7 +109,15 @@ def _dispatch(launch: Any, run: int, rows: range, panel: int) -> None:
     elif op == Op.carry:
         kernels.carry(rows, a, b, c, int(scalars[0]))
     elif op == Op.sigmoid:
-        kernels.sigmoid(rows, a, b, c, scalars[0])
+        kernels.sigmoid(rows, a, b, c, scalars[0], scalars[1])
+    elif op == Op.gather:
+        kernels.gather(rows, a, b, c)
+    elif op == Op.squared:
+        kernels.squared(rows, a, b, c, d)
+    elif op == Op.squared_error:
+        kernels.squared_error(rows, a, b, c, d, e, f)
+    elif op == Op.add:
+        kernels.add(rows, a, b)
     elif op == Op.softmax:
         kernels.softmax(rows, a, b, c)
     elif op == Op.average:
@@ -114,7 +127,7 @@ def _dispatch(launch: Any, run: int, rows: range, panel: int) -> None:
     elif op == Op.softmax_back:
         kernels.softmax_back(rows, a, b, c)
     elif op == Op.sigmoid_back:
-        kernels.sigmoid_back(rows, a, b)
+        kernels.sigmoid_back(rows, a, b, scalars[0])
     elif op == Op.scatter:
         kernels.scatter(rows, a, b, c)
     elif op == Op.squares:
@@ -122,9 +135,9 @@ def _dispatch(launch: Any, run: int, rows: range, panel: int) -> None:
     elif op == Op.clip:
         kernels.clip(rows, a, b, scalars[0])
     elif op == Op.momentum:
-        kernels.momentum(rows, a, b, c, scalars[0], scalars[1])
+        kernels.momentum(rows, a, b, c, d, scalars[0])
     elif op == Op.adam:
-        kernels.adam(rows, a, b, c, d, e, scalars[0], scalars[1], scalars[2], scalars[3])
+        kernels.adam(rows, a, b, c, d, e, f, scalars[0], scalars[1], scalars[2])
     elif op == Op.tick:
         kernels.tick(rows, a)
     elif op == Op.choose:
@@ -138,7 +151,7 @@ def _cached_replay(digest: str) -> Any:
     def replay(
         table: Any, repeats: int, thread: int, threads: int, signals: int, panel: int
     ) -> int:
-        _flush_denormals()
+        callers_mode = _float_mode(_FLUSH_DENORMALS, -1)
         arrivals = 0
         for _ in range(repeats):
             for launch in table:
@@ -150,6 +163,7 @@ def _cached_replay(digest: str) -> Any:
                 arrivals += threads
                 if not _meet(signals, arrivals):
                     return 0
+        _float_mode(callers_mode, 0)
         return len(digest)
 
     return replay

@@ -14,7 +14,17 @@ from hcp.backends.gpu.cublas import WORKSPACE_BYTES, Cublas
 SOURCE = Path(__file__).with_name("kernels.cu")
 WARP, ROWS_A_BLOCK = 32, 4
 # In these kernels the columns are independent, so several warps may share a row.
-_BY_ELEMENT = {Op.carry, Op.sigmoid, Op.output_error, Op.sigmoid_back, Op.scatter, Op.momentum}
+_BY_ELEMENT = {
+    Op.carry,
+    Op.gather,
+    Op.add,
+    Op.adam,
+    Op.sigmoid,
+    Op.output_error,
+    Op.sigmoid_back,
+    Op.scatter,
+    Op.momentum,
+}
 _VIEW = np.dtype(
     [("data", "u8"), ("run_stride", "i8"), ("row_stride", "i8"), ("rows", "i4"), ("columns", "i4")]
 )

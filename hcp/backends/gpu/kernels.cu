@@ -1,7 +1,8 @@
 // The GPU's kernels. `Kernels` in ../base.py has their contracts.
 // A warp works on one row of the first argument, and blockIdx.y is the run.
 
-enum { SYMBOL, TARGET, FRESH, NO_TARGET = -1, WARP = 32 };
+enum { TARGET, FRESH, SYMBOL, NO_TARGET = -1, WARP = 32 };
+enum { START, PERIOD, PHASE, STOP, ZERO, ZERO_AGAIN };
 
 template <typename T> struct View {
     T* data;
@@ -34,11 +35,15 @@ __device__ float warp_max(float value) {
     return value;
 }
 
-KERNEL hcp_read(Wholes cue, Wholes tape, Wholes clones, Wholes clock) {
+KERNEL hcp_read(Wholes cue, Wholes tape, Wholes itinerary, Wholes clock) {
     ROW_OF(cue);
     const int step = clock(0, 0);
-    FOR_COLUMNS(cue)
-        cue(row, j) = tape(clones(row, 0) + step, j) | (j == FRESH && clones(row, 1) == step);
+    const int* own = &itinerary(row, 0);
+    FOR_COLUMNS(cue) {
+        int value = tape(own[START] + (own[PHASE] + step) % own[PERIOD], j);
+        if (j == TARGET && step >= own[STOP]) value = NO_TARGET;
+        cue(row, j) = j == FRESH ? step == own[ZERO] || step == own[ZERO_AGAIN] : value;
+    }
 }
 
 KERNEL hcp_carry(Reals out, Reals state, Wholes cue, float bias_column) {
@@ -46,9 +51,40 @@ KERNEL hcp_carry(Reals out, Reals state, Wholes cue, float bias_column) {
     FOR_COLUMNS(out) out(row, j) = cue(row, FRESH) ? float(j == int(bias_column)) : state(row, j);
 }
 
-KERNEL hcp_sigmoid(Reals h, Reals table, Wholes cue, float offset) {
+KERNEL hcp_gather(Reals x, Reals table, Wholes cue) {
+    ROW_OF(x);
+    FOR_COLUMNS(x) x(row, j) = table(cue(row, SYMBOL + j / table.columns), j % table.columns);
+}
+
+KERNEL hcp_sigmoid(Reals h, Reals table, Wholes cue, float offset, float low) {
     ROW_OF(h);
-    FOR_COLUMNS(h) h(row, j) = 1 / (1 + expf(offset - (h(row, j) + table(cue(row, SYMBOL), j))));
+    const float span = 1 - low;
+    FOR_COLUMNS(h)
+        h(row, j) = low + span / (1 + expf(offset - span * (h(row, j) + table(cue(row, SYMBOL), j))));
+}
+
+KERNEL hcp_squared(Reals losses, Reals y, Wholes cue, Reals table) {
+    ROW_OF(losses);
+    const int target = cue(row, TARGET);
+    float sum = 0;
+    if (target != NO_TARGET) FOR_COLUMNS(y) {
+        const float difference = y(row, j) - table(target, j);
+        sum += difference * difference;
+    }
+    sum = warp_sum(sum);
+    if (threadIdx.x == 0) losses(row, 0) = sum / y.columns;
+}
+
+KERNEL hcp_squared_error(Reals error, Reals y, Wholes cue, Reals share, Wholes clock, Reals table) {
+    ROW_OF(error);
+    const int target = cue(row, TARGET);
+    const float scale = 2 * share(0, clock(0, 0) - 1) / y.columns;
+    FOR_COLUMNS(error) error(row, j) = target == NO_TARGET ? 0 : (y(row, j) - table(target, j)) * scale;
+}
+
+KERNEL hcp_add(Reals out, Reals values) {
+    ROW_OF(out);
+    FOR_COLUMNS(out) out(row, j) += values(row, j);
 }
 
 KERNEL hcp_softmax(Reals y, Reals losses, Wholes cue) {
@@ -95,18 +131,19 @@ KERNEL hcp_softmax_back(Reals error, Reals y, Reals dy) {
     FOR_COLUMNS(y) error(row, j) += y(row, j) * (dy(row, j) - dot);
 }
 
-KERNEL hcp_sigmoid_back(Reals dh, Reals h) {
+KERNEL hcp_sigmoid_back(Reals dh, Reals h, float low) {
     ROW_OF(dh);
-    FOR_COLUMNS(dh) dh(row, j) *= h(row, j) * (1 - h(row, j));
+    FOR_COLUMNS(dh) dh(row, j) *= (h(row, j) - low) * (1 - h(row, j));
 }
 
 // Each thread sums one element in the clones' order. Atomic adds would make runs irreproducible.
-KERNEL hcp_scatter(Reals table, Reals source, Wholes cue) {
+KERNEL hcp_scatter(Reals table, Reals x, Wholes cue) {
     ROW_OF(table);
     FOR_COLUMNS(table) {
         float sum = 0;
-        for (int n = 0; n < source.rows; n++)
-            if (cue(n, SYMBOL) == row) sum += source(n, j);
+        for (int slot = 0; slot < x.columns / table.columns; slot++)
+            for (int n = 0; n < x.rows; n++)
+                if (cue(n, SYMBOL + slot) == row) sum += x(n, slot * table.columns + j);
         table(row, j) = sum;
     }
 }
@@ -127,15 +164,15 @@ KERNEL hcp_clip(Reals gradient, Reals sums, float limit) {
     if (norm > limit) FOR_COLUMNS(gradient) gradient(row, j) *= limit / norm;
 }
 
-KERNEL hcp_momentum(Reals w, Reals g, Reals v, float rate, float momentum) {
+KERNEL hcp_momentum(Reals w, Reals g, Reals v, Reals rate, float momentum) {
     ROW_OF(w);
-    FOR_COLUMNS(w) w(row, j) -= v(row, j) = momentum * v(row, j) + rate * g(row, j);
+    FOR_COLUMNS(w) w(row, j) -= v(row, j) = momentum * v(row, j) + rate(0, 0) * g(row, j);
 }
 
-KERNEL hcp_adam(Reals w, Reals g, Reals m, Reals v, Wholes count, float rate, float forget1,
+KERNEL hcp_adam(Reals w, Reals g, Reals m, Reals v, Wholes count, Reals rate, float forget1,
                 float forget2, float epsilon) {
     ROW_OF(w);
-    const float step = rate / -expm1f(count(0, 0) * log1pf(-forget1));
+    const float step = rate(0, 0) / -expm1f(count(0, 0) * log1pf(-forget1));
     const float unbias = 1 / -expm1f(count(0, 0) * log1pf(-forget2));
     FOR_COLUMNS(w) {
         const float mean = m(row, j) += forget1 * (g(row, j) - m(row, j));

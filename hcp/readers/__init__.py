@@ -1,0 +1,1 @@
+"""Readers of users' files. Each gives the right values, or an error that names the cause."""

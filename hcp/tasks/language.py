@@ -1,0 +1,89 @@
+"""A language model of words."""
+
+import itertools
+import re
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hcp.errors import HcpError
+from hcp.readers.text import read_text, tokens
+from hcp.settings import Settings
+from hcp.tasks.sequences import Data, Sequences, split, windows
+from hcp.tasks.words import EDGE, UNKNOWN, WordModel, numbered, numbering, vocabulary
+
+PIECES = 20
+
+
+class LanguageModel(WordModel):
+    task, metric, lower_is_better = "language", "perplexity", True
+    defaults: ClassVar = {
+        "hidden": 128, "iterations": 6, "learning_rate": 0.002, "batch": 64, "clones": 4,
+        "vocabulary": 3000, "noise": 10,
+    }  # fmt: skip
+
+    @classmethod
+    def read(cls, path: Path, settings: Settings) -> list[str]:
+        return [read_text(path, settings.encoding)]
+
+    @classmethod
+    def prepare(cls, raw: Any, settings: Settings) -> Data:
+        """From a text's lines. Whole chapters are held out, or if it has none, twentieths."""
+        chapters = list(map(tokens, re.split(r"(?im)^(?=chapter +[\dIVXLC]+\b)", "\n".join(raw))))
+        words = list(itertools.chain(*chapters))
+        if len(words) < 2 * PIECES:
+            raise HcpError(
+                f"The text is too short: {len(words)} words, where {2 * PIECES} are needed."
+            )
+        # Lines of a table of contents are too short to be chapters.
+        if sum(len(chapter) >= 100 for chapter in chapters) >= 10:
+            cuts = np.cumsum([0, *map(len, chapters)])
+            cuts = np.append(0, cuts[1:][np.diff(cuts) >= 100])
+            cuts[-1] = len(words)
+        else:
+            cuts = np.linspace(0, len(words), PIECES + 1).astype(int)
+        parts = split([words[a:b] for a, b in itertools.pairwise(cuts)], "chapters")
+
+        known = vocabulary(itertools.chain(*parts[0]), settings.vocabulary)
+        train, valid, test = (_encoded(part, numbering(known), settings.window) for part in parts)
+        return Data(train.passages(settings.passage), valid, test, len(known), {"words": known})
+
+    def evaluate(self, part: Sequences) -> float:
+        return perplexity(self.outputs(part, lambda y, at: y[np.arange(len(y)), part.targets[at]]))
+
+    def score(self, text: str) -> float:
+        """The text's perplexity. Words outside the vocabulary all count as the one unknown word."""
+        if not (words := tokens(text)):
+            raise HcpError("The text to score is empty.")
+        return self.evaluate(_encoded([words], self.numbers, self.settings.window))
+
+    def sample(self, words: int = 50, prompt: str = "", seed: int = 0) -> str:
+        """The prompt, and this many words drawn from the model. It never draws the unknown word."""
+        random, reader, window = np.random.default_rng(seed), self.reader(), self.settings.window
+        text = tokens(prompt)
+        given, read = len(text), [EDGE] * window + numbered(text, self.numbers).tolist()
+        for position in range(given + words):
+            y = reader(self.vectors(np.array([read[position : position + window]])))[0].astype(
+                float
+            )
+            if position >= given:
+                y[[UNKNOWN, EDGE]] = 0
+                read.append(random.choice(len(y), p=y / y.sum()))
+                text.append(self.codec["words"][read[-1]])
+        return " ".join(text)
+
+    def respond(self, path: Path | None, steps: int | None, seed: int) -> bytes:
+        text = read_text(path, self.settings.encoding) if path else ""
+        if path and not steps:
+            return f"{self.score(text):.6g}\n".encode()
+        return f"{self.sample(steps or 50, text, seed)}\n".encode()
+
+
+def perplexity(probabilities: np.ndarray) -> float:
+    return float(np.exp(-np.log(np.maximum(probabilities, 1e-37), dtype=float).mean()))
+
+
+def _encoded(chapters: list[list[str]], numbers: dict[str, int], window: int) -> Sequences:
+    targets = [numbered(chapter, numbers) for chapter in chapters]
+    return Sequences.joined([windows(words, range(-window, 0), EDGE) for words in targets], targets)

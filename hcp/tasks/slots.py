@@ -1,0 +1,99 @@
+"""Slot filling (Mesnil et al. 2013): a tag for each word, from a window of words around it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hcp.errors import HcpError
+from hcp.readers.tagged import Sentence, check_sentence, read_tagged
+from hcp.readers.text import read_text
+from hcp.settings import Settings
+from hcp.tasks.sequences import Data, Sequences, split, windows
+from hcp.tasks.words import EDGE, WordModel, numbered, numbering, vocabulary
+from hcp.text.corpus import normalise
+
+
+class Tagger(WordModel):
+    task, metric = "slots", "span F1"
+    defaults: ClassVar = {
+        "hidden": 128, "iterations": 8, "learning_rate": 0.002, "batch": 32, "clones": 4,
+        "window": 7, "embedding": 48, "noise": 2,
+    }  # fmt: skip
+
+    @classmethod
+    def read(cls, path: Path, settings: Settings) -> list[list[Sentence]]:
+        return read_tagged(path, settings.encoding)
+
+    @classmethod
+    def prepare(cls, raw: Any, settings: Settings) -> Data:
+        """From one list of (words, tags), which is split, or from three."""
+        if len(raw) not in (1, 3) or not all(map(len, raw)):
+            raise HcpError(
+                "Give a list of sentences to split, or three: training, validation, test."
+            )
+        parts = split(raw[0], "sentences") if len(raw) == 1 else raw
+        for sentence in (sentence for part in parts for sentence in part):
+            check_sentence(*sentence, f"The sentence {sentence[0]!r}")
+        known = vocabulary((_form(w) for words, _ in parts[0] for w in words), settings.vocabulary)
+        train, valid, test = (_encoded(part, numbering(known), settings.window) for part in parts)
+        # Only training needs numbers. The other parts keep their tags, which may be new ones.
+        tags, numbers = np.unique(train.targets, return_inverse=True)
+        codec = {"words": known, "tags": tags.tolist()}
+        return Data(train._replace(targets=numbers), valid, test, len(tags), codec)
+
+    def _tags(self, part: Sequences) -> np.ndarray:
+        return np.array(self.codec["tags"])[self.outputs(part, lambda y, _: y.argmax(axis=1))]
+
+    def evaluate(self, part: Sequences) -> float:
+        return span_f1(part.targets, self._tags(part), part.lengths)
+
+    def tag(self, sentence: str | Sequence[str]) -> list[tuple[str, str]]:
+        """Each word with its tag. A string is split at white space."""
+        words = sentence.split() if isinstance(sentence, str) else list(sentence)
+        if not words:
+            return []
+        tags = self._tags(_encoded([(words, words)], self.numbers, self.settings.window))
+        return list(zip(words, tags.tolist(), strict=True))
+
+    def respond(self, path: Path | None, steps: int | None, seed: int) -> bytes:
+        if not path:
+            raise HcpError("Give a file with a sentence on each line.")
+        lines = read_text(path, self.settings.encoding).split("\n")
+        sentences = [(words, words) for words in map(str.split, lines) if words]
+        tags = iter(self._tags(_encoded(sentences, self.numbers, self.settings.window)))
+        blocks = ("".join(f"{word}\t{next(tags)}\n" for word in words) for words, _ in sentences)
+        return "\n".join(blocks).encode()
+
+
+def _form(word: str) -> str:
+    return re.sub(r"\d", "0", normalise(word).lower())
+
+
+def _encoded(sentences: Sequence[Sentence], numbers: dict[str, int], window: int) -> Sequences:
+    offsets = range(-(window // 2), window - window // 2)
+    inputs = [
+        windows(numbered(map(_form, words), numbers), offsets, EDGE) for words, _ in sentences
+    ]
+    return Sequences.joined(inputs, [np.array(tags) for _, tags in sentences])
+
+
+def spans(tags: np.ndarray, lengths: np.ndarray) -> set[tuple[int, int, str]]:
+    """As CoNLL's scorer finds them: a stray I- tag begins a span too."""
+    firsts, before = set((np.cumsum(lengths) - lengths).tolist()), "O"
+    found: list[tuple[int, int, str]] = []
+    for position, tag in enumerate(tags.tolist()):
+        goes_on = tag[0] in "IE" and before[0] in "BI" and tag[2:] == before[2:]
+        if goes_on and position not in firsts:
+            found[-1] = (found[-1][0], position, tag[2:])
+        elif tag != "O":
+            found.append((position, position, tag[2:]))
+        before = tag
+    return set(found)
+
+
+def span_f1(true: np.ndarray, predicted: np.ndarray, lengths: np.ndarray) -> float:
+    expected, found = spans(true, lengths), spans(predicted, lengths)
+    return 2 * len(expected & found) / max(1, len(expected) + len(found))

@@ -1,0 +1,69 @@
+"""Synthesis: memorising a short sound, a frame of 20 ms at a step, and playing it back."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hcp.errors import HcpError
+from hcp.readers.sound import Sound, read_sound
+from hcp.settings import Settings
+from hcp.tasks.model import Model
+from hcp.tasks.sequences import Data, Sequences
+
+FRAMES_A_SECOND, MAX_SECONDS = 50, 120
+
+
+class Synthesiser(Model):
+    task, lower_is_better, real = "sound", True, True
+    metric = "error of the playback, relative to the sound"
+    defaults: ClassVar = {
+        "hidden": 192, "iterations": 300, "learning_rate": 0.001, "passage": 500, "noise": 0.1,
+    }  # fmt: skip
+
+    @classmethod
+    def read(cls, path: Path, settings: Settings) -> Sound:
+        return read_sound(path)
+
+    @classmethod
+    def prepare(cls, raw: Any, settings: Settings) -> Data:
+        """As with a memorised text, nothing is held out: all three parts are the whole sound."""
+        rate, samples = raw
+        width = max(1, rate // FRAMES_A_SECOND)
+        if not 3 * width <= len(samples) <= MAX_SECONDS * rate:
+            raise HcpError(f"The sound is too short, or over the limit of {MAX_SECONDS} seconds.")
+        frames = np.pad(samples, (0, -len(samples) % width)).reshape(-1, width)
+        scale = np.sqrt(np.mean(frames**2))
+        if not 0 < scale < np.inf:
+            raise HcpError("The sound is silent, or has samples that are not finite.")
+        whole = Sequences.joined([frames[:-1] / scale], [frames[1:] / scale])
+        codec = {"rate": int(rate), "scale": scale, "samples": len(samples)}
+        codec["first"] = whole.inputs[0].tolist()
+        return Data(whole.passages(settings.passage), whole, whole, width, codec)
+
+    def evaluate(self, part: Sequences) -> float:
+        return playback_error(self.reader(), part)
+
+    def play(self, samples: int | None = None) -> Sound:
+        """From the first frame alone, feeding the network its own output."""
+        first, samples = np.array(self.codec["first"]), samples or self.codec["samples"]
+        frames = free_run(self.reader(), first, samples // len(first))
+        return Sound(self.codec["rate"], np.append(first, frames)[:samples] * self.codec["scale"])
+
+    def respond(self, path: Path | None, steps: int | None, seed: int) -> bytes:
+        if path:
+            raise HcpError("A model of a sound takes no input file.")
+        return self.play(steps and steps * len(self.codec["first"])).wav()
+
+
+def free_run(step: Callable[[np.ndarray], np.ndarray], first: np.ndarray, count: int) -> np.ndarray:
+    frames = [first]
+    for _ in range(count):
+        frames.append(np.clip(step(frames[-1][None])[0], -1e6, 1e6))
+    return np.array(frames[1:])
+
+
+def playback_error(step: Callable[[np.ndarray], np.ndarray], part: Sequences) -> float:
+    played = free_run(step, part.inputs[0], len(part.targets))
+    return float(np.sqrt(np.mean((played - part.targets) ** 2)))

@@ -1,0 +1,42 @@
+"""What the models of words share: a vocabulary, and learned vectors for it."""
+
+import functools
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from hcp.readers.word2vec import write_vectors
+from hcp.tasks.model import Model
+
+UNKNOWN, EDGE = 0, 1
+
+
+def vocabulary(words: Iterable[str], size: int) -> list[str]:
+    """The unknown word, what lies beyond a sequence's edge, and the commonest words."""
+    counts = Counter(word for word in words if word not in ("<unk>", "<edge>"))
+    return ["<unk>", "<edge>", *(word for word, _ in counts.most_common(size))]
+
+
+def numbering(words: Sequence[str]) -> dict[str, int]:
+    return {word: number for number, word in enumerate(words)}
+
+
+def numbered(words: Iterable[str], numbers: dict[str, int]) -> np.ndarray:
+    return np.array([numbers.get(word, UNKNOWN) for word in words], np.int32)
+
+
+class WordModel(Model):
+    @functools.cached_property
+    def numbers(self) -> dict[str, int]:
+        return numbering(self.codec["words"])
+
+    def vectors(self, inputs: np.ndarray) -> np.ndarray:
+        return self.weights["embeddings"][inputs].reshape(len(inputs), -1)
+
+    def export_embeddings(self, path: str | os.PathLike[str]) -> None:
+        """In word2vec's text format."""
+        vectors = dict(zip(self.codec["words"], self.weights["embeddings"], strict=True))
+        write_vectors(Path(path), vectors)

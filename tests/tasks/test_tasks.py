@@ -1,0 +1,173 @@
+"""Each task learns a problem with a known answer, through the API and the command line."""
+
+import numpy as np
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+from seqeval.metrics import f1_score
+
+import hcp
+from hcp.cli import main
+from hcp.readers.sound import Sound, read_sound
+from hcp.settings import Settings
+from hcp.tasks import baselines, slots
+from hcp.tasks.language import LanguageModel
+from hcp.tasks.series import Forecaster
+
+WAVE = 100 + 30 * np.sin(np.arange(220) * 0.5)
+CYCLE = "one two three four five six . "
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsysbinary):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        assert main(line.split()) == status
+        captured = capsysbinary.readouterr()
+        return captured.err if status else captured.out
+
+    return run
+
+
+def test_a_series_is_continued(command, tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "t,v\n" + "".join(f"{t},{v}\n" for t, v in enumerate(WAVE[:200]))
+    )
+    command("fit series a.csv -o model --column v --noise 0.01 --learning-rate 0.01")
+    printed = np.array(command("apply model --steps 10").split(), float)
+    np.testing.assert_allclose(printed, WAVE[200:210], atol=4)
+    assert command("apply model a.csv") == command("apply model")
+    np.testing.assert_allclose(hcp.load("model").forecast(3, WAVE[:50]), WAVE[50:53], atol=2)
+    assert b"hcp apply" in command("recall model", status=1)
+    assert b"no embeddings" in command("apply model --export-embeddings e", status=1)
+
+
+def test_nothing_after_the_training_part_reaches_the_model():
+    altered = np.append(WAVE[:154], 1e3 * WAVE[154:])
+    one, other = (hcp.fit("series", values, iterations=1) for values in (WAVE, altered))
+    assert one.codec["scale"] == other.codec["scale"]
+    assert np.array_equal(one.weights["w_hidden"], other.weights["w_hidden"])
+
+    text = CYCLE * 19 + "secret " * 7
+    assert "secret" not in LanguageModel.prepare([text], Settings()).codec["words"]
+
+
+def test_the_series_baselines_have_their_known_errors():
+    data = Forecaster.prepare(WAVE, Settings(window=3))
+    ((_, last),) = baselines.last_value(data)
+    assert last(data.test) == pytest.approx(np.sqrt(np.mean(np.diff(WAVE)[186:] ** 2)))
+    errors = [score(data.test) for _, score in baselines.autoregression(data)]
+    assert errors[1] < 1e-6 < 1 < errors[0]  # a sine is exactly of order 2
+
+
+def test_a_sound_is_played_back(command, tmp_path):
+    time = np.arange(1000) / 2000
+    chirp = Sound(2000, np.sin(2000 * time + 1500 * time**2) / 2)
+    (tmp_path / "a.wav").write_bytes(chirp.wav())
+    command("fit sound a.wav -o model --hidden 64 --learning-rate 0.003")
+    (tmp_path / "b.wav").write_bytes(command("apply model"))
+    played = read_sound(tmp_path / "b.wav")
+    assert played.rate == 2000
+    assert np.std(played.samples - chirp.samples) < 0.05
+
+
+def test_a_label_is_read_at_each_sequences_own_last_step(command, tmp_path):
+    random = np.random.default_rng(0)
+    lengths, signs = random.integers(1, 6, 60), random.choice([-1, 1], 60)
+    padded = np.where(np.arange(5) < lengths[:, None], 1, -50) * signs[:, None]
+    labels = np.where(signs > 0, "up", "down")
+    np.savez(tmp_path / "a.npz", sequences=padded, labels=labels, lengths=lengths)
+    command("fit classify a.npz -o model --hidden 8 --iterations 10")
+    assert command("apply model a.npz").decode().split() == labels.tolist()
+    model = hcp.load("model")
+    assert model.record["test"] == 1
+    assert model.classify([[1], [-1, -1, -1]]) == ["up", "down"]
+    with pytest.raises(hcp.HcpError, match="1 features"):
+        model.classify([[[1, 2]]])
+
+
+def test_a_language_model_scores_samples_and_shares_its_vectors(command, tmp_path):
+    (tmp_path / "a.txt").write_text(CYCLE * 200)
+    command("fit language a.txt -o model --hidden 16 --learning-rate 0.02 --noise 0 --batch 8")
+    assert float(command("apply model a.txt")) < 1.1
+    model = hcp.load("model")
+    assert model.score("six five four three") > 10
+    assert model.sample(3, "One two") == "one two three four five"
+    assert len(command("apply model --steps 7").split()) == 7
+
+    command("apply model --export-embeddings vectors")
+    options = {"embeddings": "vectors", "embedding": 3, "learning_rate": 1e-12, "iterations": 1}
+    started = hcp.fit("language", "a.txt", seed=5, **options)
+    np.testing.assert_allclose(
+        started.weights["embeddings"], model.weights["embeddings"], atol=1e-8
+    )
+
+
+def test_perplexity_is_the_vocabularys_size_for_a_model_that_knows_nothing():
+    model = hcp.fit("language", [CYCLE * 20], iterations=1, hidden=4)
+    model.weights["w_output"][:] = model.weights["b_output"][:] = 0
+    assert model.score("one stranger") == pytest.approx(len(model.codec["words"])) == 9
+
+
+@pytest.mark.parametrize("feedback", ["hidden", "output"])
+def test_a_tagger_uses_context_for_a_word_it_has_never_seen(command, tmp_path, feedback):
+    names = ["".join(name) for name in np.random.default_rng(0).choice(list("abcdefgh"), (100, 5))]
+    lines = [f"fly O\nto O\n{n} B-to\n\nleave O\n{n[::-1]} B-from\nnow O\n\n" for n in names]
+    (tmp_path / "a.conll").write_text("".join(lines))
+    command(f"fit slots a.conll -o model --hidden 16 --learning-rate 0.01 --feedback {feedback}")
+    (tmp_path / "new.txt").write_text("fly to Oslo\n")
+    assert command("apply model new.txt") == b"fly\tO\nto\tO\nOslo\tB-to\n"
+    assert hcp.load("model").tag("Leave Oslo now")[1] == ("Oslo", "B-from")
+
+
+TAGS = st.sampled_from(["O", "B-a", "I-a", "B-b", "I-b", "E-a", "S-b"])
+
+
+@given(st.lists(st.lists(st.tuples(TAGS, TAGS), min_size=1, max_size=8), min_size=1, max_size=5))
+@pytest.mark.filterwarnings("ignore")
+def test_span_f1_agrees_with_seqeval(sentences):
+    true, predicted = ([[pair[side] for pair in s] for s in sentences] for side in (0, 1))
+    lengths = np.array(list(map(len, sentences)))
+    ours = slots.span_f1(np.concatenate(true), np.concatenate(predicted), lengths)
+    assert ours == pytest.approx(f1_score(true, predicted))
+
+
+@pytest.mark.parametrize(
+    ("task", "data", "options", "words"),
+    [
+        ("poetry", [], {}, "Unknown task"),
+        ("series", [1, 2, 3], {}, "too short"),
+        ("series", [np.nan] * 30, {}, "gap"),
+        ("series", WAVE, {"prompt": 3}, "`prompt`"),
+        ("series", WAVE, {"model": "ngram"}, "clones or regular"),
+        ("series", WAVE, {"optimiser": "momentum", "learning_rate": 1e30, "clip": 0}, "diverged"),
+        ("sound", (8000, np.zeros(999)), {}, "silent"),
+        ("classify", (np.ones((20, 3)), [0] * 20), {}, "two or more classes"),
+        ("classify", (np.ones((20, 3)), None), {}, "`labels`"),
+        ("language", ["too few words"], {}, "too short"),
+        ("slots", "no such file", {}, "missing"),
+    ],
+)
+def test_bad_input(task, data, options, words):
+    with pytest.raises(hcp.HcpError, match=words):
+        hcp.fit(task, data, **options)
+
+
+def test_a_gpu_fit_agrees_with_the_cpu(emulated_gpu):
+    scores = [hcp.fit("series", WAVE[:60], iterations=2, device=d).record for d in ("gpu", "cpu")]
+    assert scores[0]["device"].startswith("GPU")
+    assert scores[0]["test"] == pytest.approx(scores[1]["test"], rel=1e-3)
+
+
+def test_every_application_and_a_users_own_run_at_smoke_size_with_no_download(project):
+    (project.folder / "my data.csv").write_text("v\n" + "\n".join(map(str, WAVE)))
+    own = {"question": "Mine?", "rule": "", "task": "series", "data": "my data.csv"}
+    own |= {"conditions": {"clones": {}}, "figure": [{"x": "test", "label": "Error"}]}
+    (project.folder / "config/applications").mkdir(parents=True)
+    (project.folder / "config/applications/mine.yaml").write_text(yaml.safe_dump(own))
+    assert "rule download" not in project.run("applications", smoke=True)
+    page = (project.folder / "results/smoke/applications/report.html").read_text()
+    assert page.count('class="study"') == 6
+    assert page.count("<audio") == 3
