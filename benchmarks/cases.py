@@ -115,7 +115,7 @@ CASES = {
             clones=4,
             vocabulary=11000,
             window=7,
-            embedding=48,
+            embedding=64,
         ),
     ],
     "cpu": [

@@ -74,6 +74,8 @@ def test_files_of_format_version_1_open_whole():
         run = hcp.load(VERSION_1 / f"{model}-0.npz")
         assert run.recall() == run.recalls[-1] == expected["text"]
         assert run.loss.sum(dtype=float) == pytest.approx(expected[model])
+    language = hcp.load(VERSION_1 / "language.npz")
+    assert language.score("one two three") == pytest.approx(expected["perplexity"], rel=1e-5)
     loss, metadata = read_table(VERSION_1 / "loss.parquet")
     assert loss.groupby("model").loss.sum()["clones"] == pytest.approx(expected["clones"])
     assert metadata["settings"]["hidden"] == 16

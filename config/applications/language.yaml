@@ -14,7 +14,7 @@ target: {against: Katz n-gram, value: 0.9}
 seeds: 3
 settings: {}
 grids:
-  - {learning_rate: [0.0005, 0.0015, 0.004]}
+  - {learning_rate: [0.0015, 0.004, 0.01]}
 conditions:
   clones: {tuned: true}
   regular: {tuned: true, models: [regular]}

@@ -8,12 +8,12 @@ rule: >-
   the clones when the 95% t interval of the paired difference excludes 0. BPTT is backpropagation
   through time.
 note: >-
-  A generated melody of 16 notes with repeats, played back from its first 20 ms. This is recall, so
+  A generated melody of 12 notes, most of which come twice, played back from its first 20 ms. This is recall, so
   nothing is held out, and validation and test are the same. Silence would score 1.
 seeds: 3
-settings: {}
+settings: {depth: 1}
 grids:
-  - {learning_rate: [0.0003, 0.001, 0.003], noise: [0.1, 0.4]}
+  - {learning_rate: [0.0001, 0.0003, 0.001, 0.003, 0.01], noise: [0, 0.1]}
 conditions:
   clones: {tuned: true}
   regular: {tuned: true, models: [regular]}

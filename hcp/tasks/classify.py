@@ -14,7 +14,7 @@ from hcp.tasks.sequences import Data, Sequences
 
 class Classifier(Model):
     task, metric = "classify", "accuracy"
-    defaults: ClassVar = {"hidden": 192, "iterations": 100, "learning_rate": 0.003, "noise": 0.3}
+    defaults: ClassVar = {"hidden": 192, "iterations": 150, "learning_rate": 0.003, "noise": 0.3}
 
     @classmethod
     def read(cls, path: Path, settings: Settings) -> Labelled:

@@ -12,8 +12,8 @@ from hcp.readers.tagged import PARTS
 from hcp.text import book
 
 Files = dict[str, bytes]
-# The opening of "Frère Jacques", in semitones. Its repeats are conflicts, as in a text.
-NOTES = (0, 2, 4, 0, 0, 2, 4, 0, 4, 5, 7, 7, 4, 5, 7, 7)
+# A scale up and down, in semitones. A note that comes twice is a conflict, as in a text.
+NOTES = (0, 2, 4, 5, 7, 9, 7, 5, 4, 2, 0, -1)
 
 
 def write(name: str, downloads: Mapping[str, bytes]) -> Files:

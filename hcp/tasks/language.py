@@ -19,8 +19,8 @@ PIECES = 20
 class LanguageModel(WordModel):
     task, metric, lower_is_better = "language", "perplexity", True
     defaults: ClassVar = {
-        "hidden": 128, "iterations": 6, "learning_rate": 0.002, "batch": 64, "clones": 4,
-        "vocabulary": 3000, "noise": 10,
+        "hidden": 128, "iterations": 6, "learning_rate": 0.004, "batch": 64, "clones": 4,
+        "vocabulary": 3000, "noise": 3,
     }  # fmt: skip
 
     @classmethod

@@ -19,8 +19,8 @@ from hcp.text.corpus import normalise
 class Tagger(WordModel):
     task, metric = "slots", "span F1"
     defaults: ClassVar = {
-        "hidden": 128, "iterations": 8, "learning_rate": 0.002, "batch": 32, "clones": 4,
-        "window": 7, "embedding": 48, "noise": 2,
+        "hidden": 128, "iterations": 12, "learning_rate": 0.002, "batch": 32, "clones": 4,
+        "window": 7, "embedding": 64, "noise": 2,
     }  # fmt: skip
 
     @classmethod

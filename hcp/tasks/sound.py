@@ -19,7 +19,7 @@ class Synthesiser(Model):
     task, lower_is_better, real = "sound", True, True
     metric = "error of the playback, relative to the sound"
     defaults: ClassVar = {
-        "hidden": 192, "iterations": 300, "learning_rate": 0.001, "passage": 500, "noise": 0.1,
+        "hidden": 192, "iterations": 1000, "learning_rate": 0.003, "passage": 500, "noise": 0.1,
     }  # fmt: skip
 
     @classmethod

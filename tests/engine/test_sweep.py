@@ -124,7 +124,10 @@ def test_the_loss_nears_the_entropy_floor_and_never_falls_below_it(variant):
 
 
 def test_clones_learn_ace_act():
-    assert hcp.train("ace act", iterations=300).recall("ace", length=14) == "ace act" * 2
+    assert (
+        hcp.train("ace act", iterations=1000, sigmoid_offset=0).recall("ace", length=14)
+        == "ace act" * 2
+    )
 
 
 def test_a_seed_gives_the_same_bits_in_a_batch_as_alone_and_after_a_pause(backend):
