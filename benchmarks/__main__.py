@@ -2,44 +2,57 @@
 
 import argparse
 import importlib.metadata
+from pathlib import Path
 
-from benchmarks import sweeps, workflow
+from benchmarks import memorising, sweeps, workflow
 from benchmarks.cases import CASES
 from benchmarks.harness import first_cores, process
 from hcp import devices
 from hcp.backends.cpu import processor
 from hcp.gpu_check import check_gpu
 
+DEFAULT = ("gpu", "cpu", "tasks", "commands", "workflow", "memorise")
+
 
 def gpu(repeats: int) -> None:
     if reason := devices.obstacle():
         print(f"GPU: not measured, because {reason}.")
         return
-    # In a process that ends, so that the timed one can claim the card.
-    with process(first_cores(16)) as worker:
+    with process(first_cores(16)) as worker:  # it ends, so that the timed one can claim the card
         worker.submit(check_gpu).result()
     sweeps.report(CASES["gpu"], repeats)
 
 
 def main() -> None:
+    given: argparse.Namespace
     parts = {
-        "gpu": lambda: gpu(arguments.repeats),
-        "cpu": lambda: sweeps.report(CASES["cpu"], arguments.repeats),
-        "tasks": lambda: sweeps.report(CASES["tasks"], arguments.repeats),
-        "workflow": lambda: workflow.training(arguments.workflow_repeats, arguments.sweeps),
-        "commands": lambda: workflow.commands(arguments.repeats),
+        "gpu": lambda: gpu(given.repeats),
+        "cpu": lambda: sweeps.report(CASES["cpu"], given.repeats),
+        "tasks": lambda: sweeps.report(CASES["tasks"], given.repeats),
+        "commands": lambda: workflow.commands(given.repeats),
+        "workflow": lambda: workflow.training(given.workflow_repeats, given.sweeps, given.peers),
+        "memorise": lambda: memorising.report("cpu", given.data_dir, given.plot),
+        "memorise-gpu": lambda: memorising.report("gpu", given.data_dir, None),
+        "gains": lambda: memorising.gains(given.data_dir),
+        "longest": lambda: memorising.longest(given.data_dir),
+        "tune-peer": lambda: memorising.tune_peer(given.data_dir),
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}")
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--workflow-repeats", type=int, default=3)
-    parser.add_argument("--sweeps", type=int, default=20, help="of the part `workflow`")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - parts.keys():
+    parser.add_argument("--workflow-repeats", type=int, default=1)
+    parser.add_argument("--sweeps", type=int, default=100, help="of the part `workflow`")
+    parser.add_argument(
+        "--peers", nargs="+", default=["jax", "torch"], help="of the part `workflow`"
+    )
+    parser.add_argument("--data-dir", help="a folder with 2701.txt, which is otherwise downloaded")
+    parser.add_argument("--plot", type=Path, help="where the part `memorise` draws its times")
+    given = parser.parse_args()
+    if unknown := set(given.parts) - parts.keys():
         parser.error(f"no such part: {', '.join(unknown)}")
     libraries = ("numpy", "numba", "jax", "torch")
     print(processor(), *(f"{n} {importlib.metadata.version(n)}" for n in libraries), sep=", ")
-    for part in arguments.parts or parts:
+    for part in given.parts or DEFAULT:
         parts[part]()
 
 

@@ -23,6 +23,7 @@ def batches(
     """One batch of random sequences in the shape of the case's task."""
     settings, random = case.settings, np.random.default_rng(0)
     lengths, codec = np.full(settings.batch, case.timed_steps), {}
+    inputs: np.ndarray
     if case.task == "words":
         inputs = random.integers(settings.vocabulary, size=(lengths.sum(), settings.window))
         codec = {"words": list(map(str, range(settings.vocabulary)))}

@@ -40,8 +40,8 @@ def _peer(side: str, sweeps: int) -> float:
     return seconds
 
 
-def training(repeats: int, sweeps: int) -> None:
-    seconds: dict[str, list[float]] = {"hcp": [], "jax": [], "torch": []}
+def training(repeats: int, sweeps: int, peers: list[str]) -> None:
+    seconds: dict[str, list[float]] = {side: [] for side in ("hcp", *peers)}
     for _, side in itertools.product(range(repeats), seconds):
         with tempfile.TemporaryDirectory() as folder:
             ours = ("run", "train", "--cores=2", "--config", "device=cpu", f"iterations={sweeps}")
@@ -57,6 +57,7 @@ def commands(repeats: int) -> None:
         "The smoke run": (*SMOKE, "--forceall"),
         "A run with nothing to do": SMOKE,
         "`hcp train moby-dick --iterations 10`": ("train", "moby-dick", "--iterations=10", "-o=m"),
+        "`hcp memorise moby-dick --length 500`": ("memorise", "moby-dick", "--length=500", "-o=m"),
         "`hcp recall`": ("recall", "m"),
     }
     table("Command", "Seconds")

@@ -14,4 +14,4 @@ dependencies:
   - scikit-learn>=1.5
   - statsmodels>=0.14
   - cupy=14.0
-  - cuda-version=12.9
+  - cuda-version=13

@@ -5,13 +5,13 @@ Importing the package loads no NumPy: the Snakefile runs where only Snakemake is
 
 from typing import TYPE_CHECKING, Any
 
-from hcp.errors import HcpError
+from hcp.errors import HcpError, NotMemorisedError
 
 if TYPE_CHECKING:
-    from hcp.api import Run, fit, load, train
+    from hcp.api import Run, fit, load, memorise, train
 
 __version__ = "0.1.0"
-__all__ = ["HcpError", "Run", "fit", "load", "train"]
+__all__ = ["HcpError", "NotMemorisedError", "Run", "fit", "load", "memorise", "train"]
 
 
 def __getattr__(name: str) -> Any:

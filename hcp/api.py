@@ -13,7 +13,7 @@ from hcp.settings import FIT_KEYS, GIVEN, Settings, keys, parse
 from hcp.size import Size, host_memory
 from hcp.text.corpus import check
 
-__all__ = ["Run", "fit", "load", "train"]
+__all__ = ["Run", "fit", "load", "memorise", "train"]
 
 
 def train(
@@ -30,8 +30,7 @@ def train(
     With `recall`, the text is recalled after every sweep, into `Run.recalls`.
     `threads` changes the speed on a CPU and never the result.
     """
-    if not isinstance(text, str):
-        raise HcpError(f"The text should be a str, not {type(text).__name__}.")
+    _require_str(text)
     parsed = parse({"length": "all", **settings, "models": [model], "seeds": [seed]})
     _refuse_others(settings, [*keys("training"), "device", "length"], "train")
     text = text if parsed.length == "all" else text[: parsed.length]
@@ -48,6 +47,27 @@ def train_one(text: str, settings: Settings, recall: bool, threads: int | None) 
     if backend.kind == "cpu":
         Size.of(settings, model, len(text), len(set(text))).check_memory(host_memory())
     return train_runs([Run.untrained(text, model, settings, seed)], text, backend, recall)[0]
+
+
+def memorise(
+    text: str,
+    seed: int = 0,
+    time_limit: float = 600,
+    device: str = "auto",
+    threads: int | None = None,
+) -> Run:
+    """Train until the text is recalled perfectly from its first 10 characters.
+
+    After `time_limit` seconds this raises `NotMemorisedError`, whose `run` is the best model.
+    """
+    from hcp.memorising import memorise_text
+
+    _require_str(text)
+    parsed = parse({"seeds": [seed], "device": device})
+    check(text, parsed.prompt + 2, "text")
+    if not time_limit > 0:
+        raise HcpError(f"The time limit should be above 0 seconds, not {time_limit}.")
+    return memorise_text(text, parsed.seed_list[0], open_backend(device, threads), time_limit)
 
 
 def fit(
@@ -88,6 +108,11 @@ def load(path: str | os.PathLike[str]) -> Any:
         raise HcpError(f"{path} holds no trained model.") from None
     except TypeError as error:
         raise HcpError(f"{path} was made by a newer hcp ({error}). Upgrade hcp.") from None
+
+
+def _require_str(text: Any) -> None:
+    if not isinstance(text, str):
+        raise HcpError(f"The text should be a str, not {type(text).__name__}.")
 
 
 def _refuse_others(settings: dict[str, Any], allowed: list[str], function: str) -> None:

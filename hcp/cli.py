@@ -1,6 +1,7 @@
 """The `hcp` command. Each subcommand imports only what it needs, so that `--help` is quick."""
 
 import argparse
+import dataclasses
 import logging
 import os
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hcp import __version__
-from hcp.errors import HcpError
+from hcp.errors import HcpError, NotMemorisedError
 from hcp.settings import FIELDS, FIT_KEYS, GIVEN, TASKS, Settings, keys, parse
 
 log = logging.getLogger("hcp")
@@ -42,7 +43,14 @@ def _parser() -> argparse.ArgumentParser:
     trainer = commands.add_parser("train", help="train one model on a text file")
     trainer.set_defaults(command=train)
     trainer.add_argument("corpus", metavar="FILE", help="a text file, or moby-dick")
+    trainer.add_argument("--model", default="clones", help="clones (default), regular or ngram")
     _add_training(trainer, [*_TEXT_KEYS, *keys("training"), "device", "data_dir"])
+
+    learner = commands.add_parser("memorise", help="train until a text file's recall is perfect")
+    learner.set_defaults(command=memorise)
+    learner.add_argument("corpus", metavar="FILE", help="all of it, unless --length is given")
+    learner.add_argument("--time-limit", type=float, default=600, metavar="SECONDS")
+    _add_training(learner, [*_TEXT_KEYS, "device", "data_dir"], defaults=False)
 
     player = commands.add_parser("recall", help="print the text that a model recalls")
     player.set_defaults(command=recall)
@@ -55,6 +63,7 @@ def _parser() -> argparse.ArgumentParser:
     fitter.set_defaults(command=fit)
     fitter.add_argument("task", choices=TASKS)
     fitter.add_argument("data", type=Path, metavar="FILE")
+    fitter.add_argument("--model", default="clones", help="clones (default) or regular")
     _add_training(fitter, FIT_KEYS, defaults=False)
 
     user = commands.add_parser("apply", help="use a model from `fit`, and print the result")
@@ -74,14 +83,10 @@ def _add_training(
     parser: argparse.ArgumentParser, names: Sequence[str], defaults: bool = True
 ) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
-    parser.add_argument(
-        "--model", default="clones", help="clones (default), regular, or for a text ngram"
-    )
+
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, help="by default, as many cores as help")
-    group = parser.add_argument_group(
-        "settings", None if defaults else "Each task has its own defaults."
-    )
+    group = parser.add_argument_group("settings")
     for key in names:
         field = FIELDS[key]
         default = f" (default: {field.default})" if defaults and field.default is not None else ""
@@ -119,6 +124,27 @@ def train(arguments: argparse.Namespace) -> None:
     trained.save(arguments.output)
     distance = Levenshtein.distance(trained.recall(), text)
     log.info("Saved %s. Its recall has edit distance %d.", arguments.output, distance)
+
+
+def memorise(arguments: argparse.Namespace) -> None:
+    settings = parse({"length": "all", **_settings(arguments)})
+    text = _read_text(settings, arguments.output)
+
+    from hcp import api
+
+    def save(trained: api.Run) -> None:
+        origin = dataclasses.replace(trained.settings, **settings.select("text"))
+        dataclasses.replace(trained, settings=origin).save(arguments.output)
+
+    try:
+        options = (arguments.seed, arguments.time_limit, settings.device, arguments.threads)
+        save(api.memorise(text, *options))
+    except NotMemorisedError as error:
+        if error.run:
+            save(error.run)
+            log.info("Saved the best model as %s.", arguments.output)
+        raise
+    log.info("Saved %s. Its recall is perfect.", arguments.output)
 
 
 def _read_text(settings: Settings, output: Path) -> str:

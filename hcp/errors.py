@@ -1,5 +1,7 @@
 """Errors whose message is written for the user, and is shown without a traceback."""
 
+from typing import Any
+
 
 class HcpError(Exception):
     """Bad input, a bad setting, or a machine that cannot do the job."""
@@ -7,3 +9,11 @@ class HcpError(Exception):
 
 class DivergedError(HcpError):
     """Training produced a loss or a weight that is not finite."""
+
+
+class NotMemorisedError(HcpError):
+    """The time ran out before recall was perfect. `run` is the best model so far."""
+
+    def __init__(self, message: str, run: Any = None) -> None:
+        super().__init__(message)
+        self.run = run

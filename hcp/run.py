@@ -18,7 +18,7 @@ from hcp.errors import HcpError
 from hcp.settings import MAX_LENGTH, Settings
 from hcp.text.symbols import decode, encode, vocabulary_of
 
-_RECORD = ("model", "seed", "vocabulary", "prompt", "device")
+_RECORD = ("model", "seed", "vocabulary", "prompt", "length", "device")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,7 @@ class Run:
     settings: Settings = field(repr=False)
     vocabulary: str = field(repr=False)
     prompt: str  # the training text's first characters
+    length: int  # of the training text
     device: str
     weights: dict[str, np.ndarray] = field(repr=False)  # an n-gram has only its `text`
     loss: np.ndarray = field(repr=False)  # [iteration, history], in nats
@@ -46,16 +47,12 @@ class Run:
             settings=settings,
             vocabulary=vocabulary,
             prompt=text[: settings.prompt],
+            length=len(text),
             device="",
             weights=weights or initialise(len(vocabulary), settings, seed)._asdict(),
             loss=np.zeros((0, len(text) - 1), np.float32),
             predictions=np.zeros((0, len(FEEDBACKS), len(text) - 1), np.int16),
         )
-
-    @property
-    def length(self) -> int:
-        """Of the training text."""
-        return int(self.loss.shape[1]) + 1
 
     def recall(
         self, prompt: str | None = None, length: int | None = None, feedback: str = "argmax"

@@ -141,7 +141,7 @@ class Kernels:
         self._launch(Op.clip, gradient, sums, scalars=(limit,))
 
     def momentum(self, w: Array, g: Array, v: Array, rate: Array, momentum: float) -> None:
-        """v = momentum * v + rate * g, then w -= v."""
+        """v = momentum * v + rate * g, then w -= v. Each row has its own rate."""
         self._launch(Op.momentum, w, g, v, rate, scalars=(momentum,))
 
     def adam(self, w: Array, g: Array, m: Array, v: Array, count: Array, rate: Array) -> None:

@@ -27,7 +27,7 @@ class Network:
         self.backend, self.source, self.head = backend, source or OneHot(), head or Softmax()
         self.runs = len(weights)
         tanh = settings.activation == "tanh"
-        self.offset, self.low = (0, -1) if tanh else (settings.sigmoid_offset, 0)
+        self.offset, self.low = 0.0 if tanh else settings.sigmoid_offset, -1 if tanh else 0
         self.hidden, self.outputs = hidden, outputs = weights[0].w_output.shape
         self.inputs = len(weights[0].w_hidden) - hidden - outputs
         self.width = hidden + 1 + outputs
@@ -39,6 +39,8 @@ class Network:
             0 if settings.feedback in ("both", "hidden") else hidden, self.carried
         )
         self.learned = slice(hidden, hidden + 1) if settings.frozen else self.fed_back
+
+        self.plastic = self.h  # the hidden units whose incoming weights learn
 
         self.layers = [
             backend.zeros(self.runs, self.inputs + self.carried, hidden),
@@ -82,8 +84,8 @@ class Network:
         self, k: Kernels, out: Sequence[Array], slope: Array, error: Array, steps: Steps
     ) -> None:
         """The gradient of every layer, summed over the given rows."""
-        g_input, g_state, g_output = self._parts(out)
-        dh = slope[:, :, self.h]
+        g_input, g_state, g_output = self._parts([out[0][:, :, self.plastic], out[1]])
+        dh = slope[:, :, self.plastic]
         k.matmul(g_output, transposed(steps.state[:, :, : self.hidden + 1]), error)
         k.matmul(g_state[:, self.learned], transposed(steps.previous[:, :, self.learned]), dh)
         self.source.gradient(k, [g_input, *out[2:]], dh, steps, self.w_input)

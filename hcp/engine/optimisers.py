@@ -1,7 +1,7 @@
-"""Ways to turn a gradient into a change of weights. Each keeps its memory in `arrays`."""
+"""Ways to turn a gradient into a change of weights."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 
@@ -10,55 +10,57 @@ from hcp.engine.network import Network
 from hcp.settings import Settings
 
 
-class Optimiser(Protocol):
-    arrays: list[Array]
+class Optimiser(ABC):
+    arrays: list[Array]  # its memory
 
-    def update(self, k: Kernels, gradient: Sequence[Array]) -> None: ...
+    def __init__(self, network: Network, settings: Settings) -> None:
+        self.network, self.settings = network, settings
+        rows = np.cumsum([0, *(layer.shape[1] for layer in network.layers)])
+        self.rows = list(map(slice, rows, rows[1:]))  # of each layer, in the two arrays below
+        self.rates = network.backend.zeros(network.runs, rows[-1], 1)
+        self.squared_norms = network.backend.zeros(network.runs, rows[-1], 1)
+        self.set_rate(settings.learning_rate)
 
-
-class Momentum:
-    def __init__(self, network: Network, settings: Settings, rate: Array) -> None:
-        self.layers = network.layers
-        self.arrays = network.like_layers()
-        self.rate, self.momentum = rate, settings.momentum
+    def set_rate(self, rate: float, recurrent: float = 1) -> None:
+        """The weights from the previous hidden state learn at `recurrent` times the rate."""
+        rates, first = np.full(self.rates.shape[1:], rate), self.network.inputs
+        rates[first : first + self.network.hidden] = rate * recurrent
+        self.network.backend.write(self.rates, rates)
 
     def update(self, k: Kernels, gradient: Sequence[Array]) -> None:
-        for w, g, v in zip(self.layers, gradient, self.arrays, strict=True):
-            k.momentum(w, g, v, self.rate, self.momentum)
+        if self.settings.clip:
+            for layer, rows in zip(gradient, self.rows, strict=True):
+                k.squares(self.squared_norms[:, rows], layer)
+            for layer in gradient:
+                k.clip(layer, self.squared_norms, self.settings.clip)
+        self._move(k, gradient, [self.rates[:, rows] for rows in self.rows])
+
+    @abstractmethod
+    def _move(self, k: Kernels, gradient: Sequence[Array], rates: Sequence[Array]) -> None: ...
 
 
-class Adam:
-    def __init__(self, network: Network, settings: Settings, rate: Array) -> None:
-        self.layers = network.layers
+class Momentum(Optimiser):
+    def __init__(self, network: Network, settings: Settings) -> None:
+        super().__init__(network, settings)
+        self.arrays = network.like_layers()
+
+    def _move(self, k: Kernels, gradient: Sequence[Array], rates: Sequence[Array]) -> None:
+        for w, g, v, rate in zip(self.network.layers, gradient, self.arrays, rates, strict=True):
+            k.momentum(w, g, v, rate, self.settings.momentum)
+
+
+class Adam(Optimiser):
+    def __init__(self, network: Network, settings: Settings) -> None:
+        super().__init__(network, settings)
         self.means, self.squares = network.like_layers(), network.like_layers()
         self.count = network.backend.zeros(network.runs, 1, 1, np.int32)
         self.arrays = [*self.means, *self.squares, self.count]
-        self.rate = rate
 
-    def update(self, k: Kernels, gradient: Sequence[Array]) -> None:
+    def _move(self, k: Kernels, gradient: Sequence[Array], rates: Sequence[Array]) -> None:
         k.tick(self.count)
-        for w, g, m, v in zip(self.layers, gradient, self.means, self.squares, strict=True):
-            k.adam(w, g, m, v, self.count, self.rate)
+        layers = zip(self.network.layers, gradient, self.means, self.squares, rates, strict=True)
+        for w, g, m, v, rate in layers:
+            k.adam(w, g, m, v, self.count, rate)
 
 
-class Clipped:
-    """Limits the norm of the whole gradient before another optimiser uses it."""
-
-    def __init__(self, network: Network, inner: Optimiser, limit: float) -> None:
-        self.inner, self.arrays, self.limit = inner, inner.arrays, limit
-        rows = sum(layer.shape[1] for layer in network.layers)
-        self.sums = network.backend.zeros(network.runs, rows, 1)
-
-    def update(self, k: Kernels, gradient: Sequence[Array]) -> None:
-        first = 0
-        for layer in gradient:
-            k.squares(self.sums[:, first : first + layer.shape[1]], layer)
-            first += layer.shape[1]
-        for layer in gradient:
-            k.clip(layer, self.sums, self.limit)
-        self.inner.update(k, gradient)
-
-
-def make_optimiser(network: Network, settings: Settings, rate: Array) -> Optimiser:
-    plain = (Adam if settings.optimiser == "adam" else Momentum)(network, settings, rate)
-    return Clipped(network, plain, settings.clip) if settings.clip else plain
+OPTIMISERS: dict[str, type[Momentum | Adam]] = {"momentum": Momentum, "adam": Adam}

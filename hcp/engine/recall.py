@@ -35,6 +35,19 @@ class Recall:
         self.program(self.predicted.shape[2])
         return self.network.backend.read(self.predicted)
 
+    def agrees_until(self, text: np.ndarray, given: int) -> int:
+        """How many characters of the first run's `argmax` recall are right. Stops at an error."""
+        self._rewind()
+        done = 0
+        while done < len(text) - 1:
+            steps = min(len(text) - 1 - done, max(32, done))
+            self.program(steps)
+            first, done = max(done, given - 1), done + steps
+            predicted = self.network.backend.read(self.predicted[:, :1, first:done])[0, 0]
+            if len(wrong := np.flatnonzero(predicted != text[first + 1 : done + 1])):
+                return first + 1 + int(wrong[0])
+        return len(text)
+
     def states(self) -> np.ndarray:
         """The state after each step, under `argmax` feedback: [step, run, column]."""
         self._rewind()

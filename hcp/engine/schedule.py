@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from hcp.backends.base import STOP
+from hcp.backends.base import PHASE, STOP, ZERO
 from hcp.settings import Settings
 from hcp.size import Size
 
@@ -64,6 +64,24 @@ class TextSchedule:
         phases = (self.phases + sweep * steps) % length
         zero = self.phases if self.zeroing == "staggered" else NEVER
         return make_itinerary(0, steps, phases, self.ends, length, zero)
+
+
+class EndlessSchedule:
+    """Short sweeps, in which each clone goes on from where it stopped.
+
+    A state is zeroed only at the text's start, as it will be in recall.
+    """
+
+    def __init__(self, text: np.ndarray, size: Size) -> None:
+        self.size, self.keeps_state = size, True
+        self.tape = make_tape(text[:-1], text[1:])
+        self.phases = np.arange(size.clones) * len(self.tape) // size.clones
+        self._itinerary = make_itinerary(0, size.steps, self.phases, "circular", len(self.tape))
+
+    def itinerary(self, sweep: int) -> np.ndarray:
+        phases = (self.phases + sweep * self.size.steps) % len(self.tape)
+        self._itinerary[:, PHASE], self._itinerary[:, ZERO] = phases, -phases % len(self.tape)
+        return self._itinerary
 
 
 class BatchSchedule:

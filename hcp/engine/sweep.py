@@ -4,7 +4,7 @@ import numpy as np
 
 from hcp.backends.base import Array, Kernels, Program
 from hcp.engine.network import Network
-from hcp.engine.optimisers import make_optimiser
+from hcp.engine.optimisers import OPTIMISERS
 from hcp.engine.schedule import Schedule, shares
 from hcp.settings import Settings
 
@@ -17,8 +17,7 @@ class Sweep:
         self.backend = network.backend
         self._allocate()
         self.backend.write(self.tape, schedule.tape)
-        self.backend.write(self.rate, settings.learning_rate)
-        self.optimiser = make_optimiser(network, settings, self.rate)
+        self.optimiser = OPTIMISERS[settings.optimiser](network, settings)
         self._programs: dict[int, Program] = {}
 
     def __call__(self, sweeps_done: int) -> np.ndarray:
@@ -97,7 +96,7 @@ class Sweep:
         self.gradient = network.like_layers()
         self.losses = zeros(runs, size.clones, 1)
         self.history, self.shares = zeros(runs, 1, size.steps), zeros(runs, 1, size.steps)
-        self.clock, self.rate = zeros(runs, 1, 1, np.int32), zeros(runs, 1, 1)
+        self.clock = zeros(runs, 1, 1, np.int32)
         self.itinerary = zeros(runs, size.clones, 6, np.int32)
         self.tape = zeros(runs, len(self.schedule.tape), self.schedule.tape.shape[1], np.int32)
 

@@ -53,8 +53,8 @@ def _points(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
     axes.grid(axis="y", color="#eeeeee")
     axes.ticklabel_format(axis="x", useOffset=False)
     if panel.get("log") and np.isfinite(table[panel["x"]]).any():
-        values = table[panel["x"]][np.isfinite(table[panel["x"]])]
-        decades = np.floor(np.log10(values.min() / 1.1)), np.ceil(np.log10(values.max()))
+        shown = np.ma.masked_invalid(table[panel["x"]].to_numpy())
+        decades = np.floor(np.log10(shown.min() / 1.1)), np.ceil(np.log10(shown.max()))
         axes.set(xscale="log", xlim=(10 ** decades[0], 1.1 * 10 ** decades[1]))
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter(NullFormatter())
@@ -68,13 +68,16 @@ def _curves(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
             PALETTE[n % len(PALETTE)],
             values.mean() if panel.get("share") else values.median(),
         )
-        style = {"marker": _MARKERS[n % len(_MARKERS)], "markersize": max(3, 9 - 1.5 * n)}
+        style: dict[str, Any] = {
+            "marker": _MARKERS[n % len(_MARKERS)],
+            "markersize": max(3, 9 - 1.5 * n),
+        }
         axes.plot(line.index, line, color=colour, label=label, markerfacecolor="none", **style)
         if not panel.get("share"):
             axes.fill_between(line.index, values.min(), values.max(), color=colour, alpha=0.2, lw=0)
     axes.set(xlabel=panel["x"].capitalize(), ylabel=panel["label"], title=panel.get("title", ""))
     if panel.get("log"):
-        ticks = sorted(table[panel["x"]].unique())
+        ticks = np.unique(table[panel["x"]])
         axes.set_xscale("log")
         axes.set_xticks(ticks, list(map(str, ticks)))
         axes.minorticks_off()

@@ -10,9 +10,7 @@ def run(job: Job) -> None:
     sections = []
     for path, figure in zip(job.inputs[::2], job.inputs[1::2], strict=True):
         table, metadata = read_table(path)
-        sounds = (
-            table.dropna(subset="wav")[["condition", "wav"]].to_numpy() if "wav" in table else []
-        )
+        sounds = table.reindex(columns=["condition", "wav"]).dropna().to_numpy()
         sections.append(
             {"name": path.stem, **metadata, "png": figure.read_bytes(), "sounds": sounds}
         )

@@ -14,7 +14,7 @@ from hcp.tables import read_table, write_table
 def run(job: Job) -> None:
     study = (Application if "task" in job.options["study"] else Study)(**job.options["study"])
     parts, records = zip(*map(read_table, job.inputs), strict=True)
-    table = pd.concat(parts, ignore_index=True)
+    table: pd.DataFrame = pd.concat(parts, ignore_index=True)
     summary, answer = importlib.import_module(f"hcp.studies.{study.kind}").conclude(table, study)
     metadata = {
         "study": job.options["study"],

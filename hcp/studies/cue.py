@@ -65,6 +65,6 @@ def conclude(table: pd.DataFrame, study: Study) -> tuple[list[dict[str, str]], s
         held = np.logical_and.accumulate([share.value >= MOST for share in shares.values()])
         reach = np.array(list(shares))[held]
         outcomes[str(label)] = f"solves gaps up to {reach[-1]}" if len(reach) else "solves no gap"
-        cells = {f"Gap {gap}": wording.interval(share) for gap, share in shares.items()}
+        cells = {f"Gap {gap!s}": wording.interval(share) for gap, share in shares.items()}
         summary.append({"Share of seeds that solve it": str(label), **cells})
     return summary, wording.grouped(outcomes)

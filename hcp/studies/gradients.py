@@ -36,7 +36,7 @@ def log_norms(run: Run, text: str, starts: Sequence[int], lags: Sequence[int]) -
             dh = product @ w_state * ((h - network.low) * (1 - h))
             product = np.hstack([dh, dh @ weights.w_output @ (np.diag(y) - np.outer(y, y))])
             if lag in lags:
-                row[lags.index(lag)] = np.log10(max(np.linalg.norm(product, 2), 1e-300))
+                row[lags.index(lag)] = np.log10(np.linalg.norm(product, 2) + 1e-300)
     return result
 
 

@@ -21,7 +21,7 @@ def write(name: str, downloads: Mapping[str, bytes]) -> Files:
     try:
         return _WRITERS[name](downloads)
     except ImportError as error:
-        raise HcpError(f"{error.name} is missing: install the extra `applications`.") from None
+        raise HcpError(f"{error}. Install the extra `applications`.") from None
 
 
 def _sunspots(_: Mapping[str, bytes]) -> Files:

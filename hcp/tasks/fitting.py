@@ -98,7 +98,7 @@ def fit_model(
         _add_noise(sweep, train, settings.noise, random)
         for number in range(epoch * batches, (epoch + 1) * batches):
             remaining = 1 - number / (settings.iterations * batches)
-            backend.write(sweep.rate, settings.learning_rate * remaining)
+            sweep.optimiser.set_rate(settings.learning_rate * remaining)
             loss = sweep(number)
         now = task(settings, data.codec, current_weights(sweep.network))
         if not all(np.isfinite(values).all() for values in [loss, *now.weights.values()]):

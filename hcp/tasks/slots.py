@@ -35,8 +35,8 @@ class Tagger(WordModel):
                 "Give a list of sentences to split, or three: training, validation, test."
             )
         parts = split(raw[0], "sentences") if len(raw) == 1 else raw
-        for sentence in (sentence for part in parts for sentence in part):
-            check_sentence(*sentence, f"The sentence {sentence[0]!r}")
+        for words, given in (sentence for part in parts for sentence in part):
+            check_sentence(words, given, f"The sentence {words!r}")
         known = vocabulary((_form(w) for words, _ in parts[0] for w in words), settings.vocabulary)
         train, valid, test = (_encoded(part, numbering(known), settings.window) for part in parts)
         # Only training needs numbers. The other parts keep their tags, which may be new ones.

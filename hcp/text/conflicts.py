@@ -12,14 +12,14 @@ def _refine(groups: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.unique(keys, return_inverse=True)[1]
 
 
-def conflict_levels(text: np.ndarray) -> np.ndarray:
+def conflict_levels(text: np.ndarray, deepest: float = np.inf) -> np.ndarray:
     """For each position of the circular text, the largest k at which its last k characters occur
     elsewhere with another successor, or 0."""
     levels = np.zeros(len(text), np.int32)
     successors = np.roll(text, -1)
     positions, contexts = np.arange(len(text)), np.zeros(len(text), np.int64)
     level = 0
-    while len(positions):
+    while len(positions) and level < deepest:
         contexts = _refine(contexts, text[positions - level])
         some_successor = np.zeros(contexts.max() + 1, text.dtype)
         some_successor[contexts] = successors[positions]

@@ -1,5 +1,6 @@
 """The CPU backend: NumPy arrays and Numba kernels."""
 
+import functools
 import math
 import os
 import platform
@@ -60,11 +61,14 @@ class _Replay:
         self.launches = launches  # keeps the arrays alive: the table has only their addresses
         self.panels = [_aligned(PANEL_BYTES // 4, np.float32) for _ in range(threads)]
         self.table = np.zeros(len(launches), LAUNCH)
-        for row, (op, arrays, scalars) in zip(self.table, launches, strict=True):
-            row["op"], row["runs"] = op, len(arrays[0])
-            row["scalars"][: len(scalars)] = scalars
-            row["layouts"][: len(arrays)] = [
-                (a.ctypes.data, a.strides[0], *a.shape[1:], *a.strides[1:]) for a in arrays
+        self.table["op"] = [launch.op.value for launch in launches]
+        self.table["runs"] = len(launches[0].arrays[0])
+        for scalars, layouts, launch in zip(
+            self.table["scalars"], self.table["layouts"], launches, strict=True
+        ):
+            scalars[: len(launch.scalars)] = launch.scalars
+            layouts[: len(launch.arrays)] = [
+                (a.ctypes.data, a.strides[0], *a.shape[1:], *a.strides[1:]) for a in launch.arrays
             ]
         if not replay.signatures:
             self(0)  # compiles or loads the kernels now, and not within a timed sweep
@@ -103,6 +107,7 @@ def cores() -> int:
     return max(1, min(allowed or 1, int(cap))) if cap.isdigit() else allowed or 1
 
 
+@functools.cache
 def processor() -> str:
     info = Path("/proc/cpuinfo")
     name = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None

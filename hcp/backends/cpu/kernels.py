@@ -200,8 +200,8 @@ def clip(rows: range, gradient: Matrix, sums: Matrix, limit: float) -> None:
 
 @compiled
 def momentum(rows: range, w: Matrix, g: Matrix, v: Matrix, rates: Matrix, keep: float) -> None:
-    rate = real(rates, 0, 0)[0]
     for row in rows:
+        rate = real(rates, row, 0)[0]
         for j in range(0, w.columns, LANES):
             velocity = fma(get(g, row, j), rate, get(v, row, j) * keep)
             put(v, row, j, velocity)
@@ -215,8 +215,9 @@ def adam(
 ) -> None:  # fmt: skip
     beta1, beta2 = 1 - forget1, 1 - forget2
     updates = float(whole(count, 0, 0)[0])
-    step, unbias = real(rates, 0, 0)[0] / (1 - beta1**updates), 1 / (1 - beta2**updates)
+    bias, unbias = 1 - beta1**updates, 1 / (1 - beta2**updates)
     for row in rows:
+        step = real(rates, row, 0)[0] / bias
         for j in range(0, w.columns, LANES):
             gradient = get(g, row, j)
             mean = fma(gradient, forget1, get(m, row, j) * beta1)

@@ -166,13 +166,13 @@ KERNEL hcp_clip(Reals gradient, Reals sums, float limit) {
 
 KERNEL hcp_momentum(Reals w, Reals g, Reals v, Reals rate, float momentum) {
     ROW_OF(w);
-    FOR_COLUMNS(w) w(row, j) -= v(row, j) = momentum * v(row, j) + rate(0, 0) * g(row, j);
+    FOR_COLUMNS(w) w(row, j) -= v(row, j) = momentum * v(row, j) + rate(row, 0) * g(row, j);
 }
 
 KERNEL hcp_adam(Reals w, Reals g, Reals m, Reals v, Wholes count, Reals rate, float forget1,
                 float forget2, float epsilon) {
     ROW_OF(w);
-    const float step = rate(0, 0) / -expm1f(count(0, 0) * log1pf(-forget1));
+    const float step = rate(row, 0) / -expm1f(count(0, 0) * log1pf(-forget1));
     const float unbias = 1 / -expm1f(count(0, 0) * log1pf(-forget2));
     FOR_COLUMNS(w) {
         const float mean = m(row, j) += forget1 * (g(row, j) - m(row, j));

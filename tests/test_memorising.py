@@ -1,0 +1,97 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import hcp
+from hcp.backends.cpu import CpuBackend
+from hcp.cli import main
+from hcp.engine.recipe import Recipe
+from hcp.memorising import Attempt, memorise_text
+from hcp.text.symbols import encode, vocabulary_of
+from tests import oracle
+
+UNSEEN = (
+    "Ein Wal, ein Aal und noch ein Wal.\nКит плывёт, кит поёт.\n鯨は泳ぐ、鯨は歌う。\n" * 2
+    + "Ende\n"
+)
+DIGITS = "".join(map(str, np.random.default_rng(0).integers(10, size=3000)))
+
+
+def test_a_file_is_memorised_whole_and_recalled_in_a_new_process(tmp_path):
+    text = UNSEEN + DIGITS[:600]
+    (tmp_path / "text").write_bytes(text.encode())
+    assert main(["memorise", str(tmp_path / "text"), "-o", str(tmp_path / "model")]) == 0
+    (tmp_path / "text").unlink()
+    command = [sys.executable, "-m", "hcp", "recall", tmp_path / "model"]
+    assert subprocess.check_output(command) == text.encode()
+
+
+def test_the_weights_and_ten_characters_are_all_that_recall_needs():
+    run = hcp.memorise(UNSEEN, device="cpu")
+    numbers = encode(UNSEEN, run.vocabulary)
+    predicted = oracle.recall(run.weights, numbers[:10], len(UNSEEN), "argmax", None)
+    assert predicted[9:] == numbers[10:].tolist()
+    assert (run.prompt, len(run.predictions)) == (UNSEEN[:10], 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a" * 12,
+        "ab" * 100,
+        "x" * 40 + "y",
+        DIGITS[:200] + "a" + DIGITS[:200] + "b",
+        "q" + "hi " * 40 + "!",
+    ],
+    ids=range(5),
+)
+def test_repetitive_texts(text):
+    assert hcp.memorise(text, time_limit=120, device="cpu").recall() == text
+
+
+def test_its_sweeps_match_the_oracle_and_the_fixed_ring_stays_fixed(backend):
+    recipe = Recipe(7, 3, 4, 2, 0.01, 1, 1.1, 0.4, 0.03, 1, np.inf)
+    text = UNSEEN[:23]
+    attempt, numbers = Attempt(text, recipe, 0, backend), encode(text, vocabulary_of(text))
+    start = recipe.weights(len(set(text)), 0)._asdict()
+    w = {name: value.astype(float) for name, value in start.items()}
+    states, adam = (
+        [(np.zeros(10), np.zeros(len(set(text))))] * 4,
+        oracle.optimiser(w, attempt.settings),
+    )
+
+    def update(gradient):
+        gradient["w_hidden"][:, 7:] = gradient["b_hidden"][7:] = 0
+        adam(gradient)
+
+    for done in (0, 16):
+        places = [[(phase + done + q) % 22 for q in range(16)] for phase in (0, 5, 11, 16)]
+        clones = [[(numbers[p], numbers[p + 1], p == 0) for p in own] for own in places]
+        attempt.advance()
+        expected = oracle.sweep(w, clones, 4, states, update, attempt.settings)
+        np.testing.assert_allclose(attempt.losses[-1], expected, rtol=1e-4)
+    assert np.array_equal(attempt.run().weights["w_hidden"][:, 7:], start["w_hidden"][:, 7:])
+
+
+def test_the_same_seed_gives_the_same_model_with_any_threads():
+    one, two = (hcp.memorise(DIGITS[:400], threads=n, device="cpu") for n in (1, 2))
+    assert np.array_equal(one.weights["w_output"], two.weights["w_output"])
+
+
+def test_a_network_that_is_too_small_is_enlarged():
+    tiny = Recipe(2, 1, 12, 4, 0.05, 0.07, 1.1, 0.4, 0.03, 1)
+    run = memorise_text(DIGITS[:300], 0, CpuBackend(), 120, tiny)
+    assert run.recall() == DIGITS[:300]
+    assert run.settings.hidden > 3
+
+
+def test_out_of_time_is_an_error_that_keeps_the_best_model(tmp_path, capsys):
+    (tmp_path / "text").write_text(DIGITS)
+    arguments = ["memorise", str(tmp_path / "text"), "-o", str(tmp_path / "model")]
+    assert main([*arguments, "--time-limit", "1e-6"]) == 1
+    assert "not memorised within" in capsys.readouterr().err
+    kept = hcp.load(tmp_path / "model").recall()
+    assert (len(kept), kept[:10]) == (len(DIGITS), DIGITS[:10])
+    assert kept != DIGITS
