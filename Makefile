@@ -7,7 +7,7 @@ SYNC = $(BIN)/uv sync --quiet --locked --inexact --extra cluster --extra applica
 SNAKEMAKE = $(BIN)/snakemake --cores all --quiet all
 READY = .venv/ready$(CUDA)
 
-.PHONY: paper setup smoke test test-conda test-slurm bench
+.PHONY: paper setup smoke test test-conda test-slurm bench publish
 
 paper: $(READY)
 	$(SNAKEMAKE)
@@ -30,7 +30,16 @@ test-conda test-slurm: test-%: $(READY)
 
 bench: $(READY)
 	$(SYNC) --group bench $(if $(CUDA),--group bench-cuda)
-	$(BIN)/python -m benchmarks $(PARTS)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Replaces the published results with those of this checkout, and the manual's tables with them.
+publish: $(READY)
+	$(SNAKEMAKE) -- all studies applications
+	for name in paper studies applications; do \
+	  rm -rf results/published/$$name && mkdir results/published/$$name && \
+	  (cd results/$$name && cp -R *.parquet figures report.html ../published/$$name) || exit; \
+	done
+	$(BIN)/python docs/generate.py
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hcp needs Python 3.11 or newer: set PYTHON.")'

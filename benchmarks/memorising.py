@@ -24,12 +24,12 @@ from hcp.text.symbols import encode, vocabulary_of
 SEEDS = range(5)
 # What `tune_peer` found: cell, hidden, streams, chunk, rate, drive, halving.
 PEERS = {
-    500: ("LSTM", 64, 16, 32, 0.03, 3.0, 300.0),
-    5000: ("LSTM", 128, 64, 16, 0.02, 3.0, 300.0),
-    12450: ("LSTM", 192, 96, 16, 0.015, 3.0, 300.0),
+    500: ("LSTM", 48, 8, 67, 0.0435, 9.15, 143.0),
+    5000: ("LSTM", 128, 48, 32, 0.025, 8.0, 100.0),
+    12450: ("LSTM", 176, 64, 32, 0.018, 8.0, 70.0),
 }
-# CPU seconds of search at each length, which are at least what our recipe had.
-BUDGETS = {500: 70, 5000: 120, 12450: 120}
+# CPU seconds of one round of search at each length. Two rounds are more than our recipe had.
+BUDGETS = {500: 60, 5000: 100, 12450: 120}
 
 
 def moby_dick(data_dir: str | None) -> str:

@@ -81,7 +81,7 @@ def test_the_same_seed_gives_the_same_model_with_any_threads():
 
 
 def test_a_network_that_is_too_small_is_enlarged():
-    tiny = Recipe(2, 1, 12, 4, 0.05, 0.07, 1.1, 0.4, 0.03, 1)
+    tiny = Recipe(2, 1, 12, 4, 0.05, 0.07, 1.1, 0.4, 0.03, 1, 140)
     run = memorise_text(DIGITS[:300], 0, CpuBackend(), 120, tiny)
     assert run.recall() == DIGITS[:300]
     assert run.settings.hidden > 3

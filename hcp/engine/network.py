@@ -40,7 +40,8 @@ class Network:
         )
         self.learned = slice(hidden, hidden + 1) if settings.frozen else self.fed_back
 
-        self.plastic = self.h  # the hidden units whose incoming weights learn
+        # The hidden units that learn. Any others must have no input from these.
+        self.plastic = self.h
 
         self.layers = [
             backend.zeros(self.runs, self.inputs + self.carried, hidden),
@@ -66,15 +67,17 @@ class Network:
         self, k: Kernels, slope: Array, error: Array, step: Steps, add: bool = False
     ) -> None:
         """From the error at the output layer's sums to the slope at the hidden layer's."""
-        dh = slope[:, :, self.h]
-        k.matmul(dh, error, transposed(self.w_output[:, self.h]), add)
-        k.sigmoid_back(dh, step.state[:, :, self.h], self.low)
+        dh = slope[:, :, self.plastic]
+        k.matmul(dh, error, transposed(self.w_output[:, self.plastic]), add)
+        k.sigmoid_back(dh, step.state[:, :, self.plastic], self.low)
 
     def backward_in_time(
         self, k: Kernels, slope: Array, error: Array, step: Steps, later_slope: Array, later: Steps
     ) -> None:
         """As `backward`, with the gradient that arrives from the next step."""
-        k.matmul(slope, later_slope[:, :, self.h], transposed(self.w_state))
+        needed = slice(None) if self.y_is_fed_back else self.plastic
+        weights = transposed(self.w_state[:, needed, self.plastic])
+        k.matmul(slope[:, :, needed], later_slope[:, :, self.plastic], weights)
         k.carry(slope, slope, later.cue, self.hidden)  # nothing flows back past a zeroed state
         if self.y_is_fed_back:
             self.head.backward(k, error, step.state[:, :, self.y], slope[:, :, self.y])

@@ -7,6 +7,7 @@ that it stays nearly linear, and so it still tells apart two passages after a lo
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,14 +16,20 @@ from hcp.settings import GIVEN, Settings
 from hcp.text.conflicts import conflict_levels
 
 DEEPEST = 2000  # conflicts are not followed further
-# Tuned on Moby Dick at these lengths. Other lengths are interpolated, or take the nearest.
+# Tuned on Moby Dick at the first three lengths, and extrapolated to the last.
+_LENGTHS = (500, 5000, 12450, 200_000)
 _TUNED = {
-    "length": (500, 5000, 12450),
-    "depth": (4, 13, 13),
-    "gain": (1.15, 1.0, 1.0),
-    "drive": (0.43, 0.21, 0.21),
-    "readout": (1.0, 0.43, 0.43),
-    "recurrent": (0.07, 0.08, 0.05),
+    "plastic": (32, 96, 160, 768),
+    "memory": (32, 64, 96, 256),
+    "clones": (24, 66, 84, 276),
+    "depth": (4, 10, 13, 13),
+    "rate": (0.098, 0.084, 0.045, 0.015),
+    "recurrent": (0.25, 0.14, 0.1, 0.05),
+    "gain": (1.0, 0.88, 0.95, 0.95),
+    "drive": (1.2, 0.5, 0.35, 0.25),
+    "faint": (0.1, 0.06, 0.04, 0.03),
+    "readout": (0.6, 0.84, 0.5, 0.5),
+    "halving": (51, 70, 70, 70),
 }
 
 
@@ -38,28 +45,21 @@ class Recipe:
     drive: float  # deviation of its input weights
     faint: float  # deviation of the fixed ring's input weights
     readout: float  # scale of the output weights
-    halving: float = 140  # passes over the text until the rate has halved
+    halving: float  # passes over the text until the rate has halved
 
     @classmethod
     def of(cls, text: np.ndarray) -> "Recipe":
-        length, conflict = len(text), max(1, int(conflict_levels(text, DEEPEST).max()))
-        tuned = {
-            name: float(np.interp(math.log(length), np.log(_TUNED["length"]), values))
-            for name, values in _TUNED.items()
-        }
-        plastic = 16 * round((1.75 * length**0.5 + 30) / 16)
-        return cls(
-            plastic=plastic,
-            memory=16 * math.ceil(conflict**0.5 / 4),
-            clones=12 * max(1, round(1.65 * length**0.43 / 12)),
-            depth=round(tuned["depth"]),
-            rate=0.05 * min(1, 80 / plastic) ** 0.35,
-            recurrent=tuned["recurrent"],
-            gain=tuned["gain"],
-            drive=tuned["drive"],
-            faint=min(0.03, 0.2 / conflict**0.5),
-            readout=tuned["readout"],
-        )
+        place, anchors = math.log(len(text)), np.log(_LENGTHS)
+        tuned = {k: math.exp(np.interp(place, anchors, np.log(v))) for k, v in _TUNED.items()}
+        # A deep conflict needs a longer and fainter fixed ring, which leaves more to the other.
+        conflict = max(1, int(conflict_levels(text, DEEPEST).max()))
+        faint = max(3 / conflict, 0.2 / conflict**0.5)
+        if faint < tuned["faint"]:
+            tuned |= {"faint": faint, "memory": max(tuned["memory"], 5 * conflict**0.5)}
+            tuned |= {"plastic": tuned["plastic"] + 32, "rate": 0.7 * tuned["rate"]}
+        whole = {"plastic": 16, "memory": 16, "clones": 6, "depth": 1}  # what each is a multiple of
+        rounded: dict[str, Any] = {k: unit * round(tuned[k] / unit) for k, unit in whole.items()}
+        return cls(**tuned | rounded)
 
     def enlarged(self) -> "Recipe":
         """For a text that this one has failed on."""

@@ -22,10 +22,12 @@ def read_series(path: Path, column: str | None, decimal: str | None, encoding: s
     try:
         separator, heading, index, rows = _table(text, column)
         values = [_value(row, index, len(heading), decimal) for row in rows]
+        if index:
+            _check_steps(rows)
         dotted = [cells[index] for _, cells in rows if "." in cells[index]]
         if separator != "," and not decimal and dotted and all(map(_THOUSANDS.fullmatch, dotted)):
             raise HcpError(f"{dotted[0]} may hold a thousands mark. If not, set `decimal` to point")
-    except (HcpError, csv.Error) as error:
+    except (HcpError, csv.Error, ValueError) as error:
         raise HcpError(f"In {path}: {error}.") from None
     return np.array(values, float)
 
@@ -66,6 +68,20 @@ def _table(text: str, column: str | None) -> tuple[str, list[str], int, list[Row
 
 def _titles_a_table(rows: list[Row], wanted: str) -> bool:
     return any(wanted in cell.casefold() for _, cells in rows for cell in cells)
+
+
+def _check_steps(rows: list[Row]) -> None:
+    """If the first column counts or dates the rows, they must rise, with none left out."""
+    kinds = {r"\d{1,15}": "int64", r"\d{4}-[01]\d(-[0-3]\d)?": "datetime64"}
+    for pattern, kind in kinds.items():
+        if len(rows) > 2 and all(re.fullmatch(pattern, cells[0], re.ASCII) for _, cells in rows):
+            steps = np.diff(np.array([cells[0] for _, cells in rows], kind)).astype(float)
+            uneven = (steps <= 0) | (steps > 1.5 * np.median(steps))
+            if uneven.any():
+                raise HcpError(
+                    f"by the first column, line {rows[uneven.argmax() + 1][0]} follows a gap or is "
+                    "out of order. Mend that, or remove the column to take the rows as they are"
+                )
 
 
 def _value(row: Row, index: int, width: int, decimal: str | None) -> float:

@@ -61,5 +61,6 @@ def _snips(downloads: Mapping[str, bytes]) -> Files:
 
 
 _WRITERS = {
-    "sunspots": _sunspots, "melody": _melody, "digits": _digits, "moby-dick": _book, "snips": _snips,
+    "sunspots": _sunspots, "melody": _melody, "digits": _digits, "moby-dick": _book,
+    "snips": _snips,
 }  # fmt: skip

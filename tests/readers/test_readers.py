@@ -51,6 +51,8 @@ def test_a_csv_file_is_read_rightly(saved, text, column, decimal):
         ("year;spots\n1;1.234\n2;999\n", "spots", "thousands"),
         ("year,spots\n1,1\n2,\n3,3\n", "spots", "line 3 has a gap"),
         ("spots\n1\n\n3\n", None, "line 3 has a gap"),
+        ("year,spots\n1,1\n2,1\n3,1\n5,1\n", "spots", "line 5 follows a gap"),
+        ("day,spots\n2020-03-01,1\n2020-02-01,1\n2020-01-01,1\n", "spots", "out of order"),
         ("year,spots\n1,NA\n", "spots", "gap"),
         ("year,spots\n1,nan\n", "spots", "gap"),
         ("year,spots\n1,1\nTotal,1\n", "spots", "summary"),

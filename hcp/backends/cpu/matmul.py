@@ -7,7 +7,7 @@ of k, whatever the tiling, so the bits depend on neither the threads nor the vec
 
 from numba.core.registry import cpu_target
 
-from hcp.backends.cpu.matrix import Matrix, get, get_or, put, real
+from hcp.backends.cpu.matrix import Matrix, at, get, get_or, put, real
 from hcp.backends.cpu.simd import (
     LANES,
     Vector,
@@ -17,6 +17,7 @@ from hcp.backends.cpu.simd import (
     load_all,
     store_all,
     total,
+    transpose_block,
     width_of,
     zeros,
 )
@@ -26,7 +27,7 @@ WIDTH = 64 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
 TILE_ROWS = 6
 PANEL_ROWS = 104 if WIDTH == 64 else 320
 BLOCK_ROWS = 516  # rows of `a` that share the second-level cache
-PANEL_BYTES = 4 * WIDTH * PANEL_ROWS
+PANEL_BYTES = 4 * WIDTH * (PANEL_ROWS + LANES)
 
 
 @inlined
@@ -69,14 +70,16 @@ def _panel(
 ) -> int:  # fmt: skip
     """Add b[ks, j:j + width]'s part of the product to these rows, and return the width."""
     width: int = width_of(zero)
-    packed = Matrix(panel, ks.stop - ks.start, width, 4 * width, 4)
     if b.column_stride == 4:
         for k in range(ks.start, ks.stop):
             store_all(panel + 4 * width * (k - ks.start), get_or(b, k, j, zero))
     else:
-        for column in range(min(width, b.columns - j)):
-            for k in range(ks.start, ks.stop):
-                real(packed, k - ks.start, column)[0] = real(b, k, j + column)[0]
+        for column in range(j, j + width, LANES):
+            for k in range(ks.start, ks.stop, LANES):
+                block = at(b, k, column), b.column_stride, b.columns - column, ks.stop - k
+                transpose_block(
+                    *block, panel + 4 * (width * (k - ks.start) + column - j), 4 * width
+                )
     tiled = rows.stop - (rows.stop - rows.start) % TILE_ROWS
     for i in range(rows.start, tiled, TILE_ROWS):
         _tile(out, a, panel, i, j, ks, add, zero)

@@ -200,6 +200,38 @@ def store_some(_: Any, address: Any, count: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def transpose_block(
+    _: Any, source: Any, stride: Any, rows: Any, columns: Any, target: Any, target_stride: Any
+) -> Any:
+    """Write 16 x 16 numbers, transposed. Only the source's first `rows` x `columns` are read."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
+        source, stride, rows, columns, target, target_stride = args
+
+        def row(start: Any, step: Any, number: int) -> Any:
+            return _pointer(builder, builder.add(start, builder.mul(step, step.type(number))), 0)
+
+        parts, nothing = [], ir.Constant(PART, None)
+        for n in range(LANES):
+            count = builder.select(
+                builder.icmp_signed("<", rows.type(n), rows), columns, rows.type(0)
+            )
+            place = row(source, stride, n), INT32(4), _mask(builder, count, 0)
+            parts.append(call(builder, "llvm.masked.load.v16f32.p0", PART, *place, nothing))
+        # Four perfect shuffles of 16 vectors transpose them.
+        halves = [[half + n // 2 + n % 2 * LANES for n in range(LANES)] for half in (0, 8)]
+        for _round in range(4):
+            pairs = zip(parts[:8], parts[8:], strict=True)
+            parts = [
+                builder.shuffle_vector(*p, ir.Constant(INT_PART, h)) for p in pairs for h in halves
+            ]
+        for n, part in enumerate(parts):
+            builder.store(part, row(target, target_stride, n), align=4)
+
+    return types.none(*[int64] * 6), generate
+
+
+@intrinsic
 def width_of(_: Any, vector: Any) -> Any:
     return int64(vector), lambda *_: ir.IntType(64)(vector.width)
 

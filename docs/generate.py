@@ -1,0 +1,66 @@
+"""Rewrites the parts of the manual that come from the settings and the published results.
+
+A part lies between the lines `<!-- name -->` and `<!-- end -->`.
+"""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from hcp.layout import PUBLISHED, ROOT
+from hcp.report.page import number
+from hcp.settings import FIELDS, TASKS, keys, schema
+from hcp.tables import read_table
+from hcp.tasks.registry import task_named, with_defaults
+
+PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def table(rows: Sequence[Mapping[str, str]]) -> str:
+    columns = [key for key in rows[0] if any(row[key] for row in rows)]
+    lines = [columns, ["---"] * len(columns), *([row[key] for key in columns] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def part(name: str) -> str:
+    kind, _, which = name.partition("/")
+    if kind == "settings":
+        shown = {key: json.dumps(FIELDS[key].default).replace('"', "") for key in keys(which)}  # type: ignore[arg-type]
+        return table([
+            {"Key": f"`{key}`", "Default": "" if default == "null" else f"`{default}`",
+             "Meaning": FIELDS[key].metadata["description"]}
+            for key, default in shown.items()
+        ])  # fmt: skip
+    if kind == "tasks":
+        defaults = {task: with_defaults(task_named(task), {}) for task in TASKS}
+        own = dict.fromkeys(key for task in TASKS for key in task_named(task).defaults)
+        return table([
+            {"Key": f"`{key}`", **{t: str(d.get(key, FIELDS[key].default)) for t, d in defaults.items()}}
+            for key in own
+        ])  # fmt: skip
+    if kind == "verdicts":
+        claims = read_table(PUBLISHED / "paper" / "claims.parquet")[0]
+        return table([
+            {"Claim": f"{row['claim']}. {row['statement']}", "Measure": row["measure"],
+             "Paper": row["paper"],
+             "Here": "{} ({} to {})".format(*(number(row[k]) for k in ("measured", "low", "high"))),
+             "Verdict": f"**{row['verdict']}**"}
+            for row in claims.to_dict("records")
+        ])  # fmt: skip
+    metadata = read_table(PUBLISHED / f"{name}.parquet")[1]
+    return table(metadata["summary"])
+
+
+def generated() -> dict[Path, str]:
+    def filled(match: re.Match[str]) -> str:
+        return f"<!-- {match[1]} -->\n{part(match[1])}\n<!-- end -->"
+
+    pattern = re.compile(r"<!-- ([\w/]+) -->\n.*?<!-- end -->", re.DOTALL)
+    files = {page: pattern.sub(filled, page.read_text(encoding="utf-8")) for page in PAGES}
+    return files | {ROOT / "config" / "schema.json": json.dumps(schema(), indent=2) + "\n"}
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.write_text(text, encoding="utf-8")

@@ -1,0 +1,79 @@
+"""Runs every command and program in the manual, in a copy of the checkout with tiny defaults."""
+
+import re
+import runpy
+import shlex
+import sys
+
+import numpy as np
+import pytest
+import yaml
+
+from hcp.analysis.verify import TOLERANCES
+from hcp.readers.sound import Sound
+from tests.workflow.project import REPOSITORY, copy_checkout
+from tests.workflow.test_runs import sh
+
+MANUAL = runpy.run_path(REPOSITORY / "docs" / "generate.py")
+# These take minutes, or need a cluster or conda. Other tests run them, so here they are planned.
+PLANNED = re.compile(r"^make|^pip |verify|studies|applications|--profile|--use-conda|smoke")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.M)
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    folder = copy_checkout(tmp_path / "checkout")
+    tiny = {"seeds": 1, "iterations": 1, "hidden": 4, "figure_dpi": 30, "models": ["clones"]}
+    (folder / "config/config.yaml").write_text(yaml.safe_dump(tiny))
+    (folder / "my.txt").write_text("It was the best of times, " + "the whale swam to the sea. " * 9)
+    (folder / "sales.csv").write_text("units\n" + "1\n2\n4\n" * 10)
+    (folder / "tune.wav").write_bytes(Sound(500, np.sin(np.arange(100)) / 2).wav())
+    (folder / "tagged.conll").write_text("the O\nsea B-place\n\n" * 10)
+    np.savez(folder / "strokes.npz", sequences=np.arange(40).reshape(10, 2, 2), labels=[0, 1] * 5)
+    return folder
+
+
+@pytest.mark.parametrize("page", MANUAL["PAGES"], ids=lambda page: page.name)
+def test_every_command_runs(page, checkout):
+    for line in "".join(blocks(page, "sh")).splitlines():
+        if PLANNED.search(line):
+            program, *arguments = shlex.split(line, comments=True)
+            plan = {"pip": ["uv", "pip", *arguments, "--python", sys.executable, "--no-deps"]}
+            line = shlex.join([*plan.get(program, [program, *arguments]), "--dry-run"])
+            line += " --slurm-status-command squeue" * ("slurm" in line and program != "make")
+        sh("bash", "-ec", line, cwd=checkout)
+    for program in blocks(page, "python"):
+        sh(sys.executable, "-c", program, cwd=checkout)
+    for study in blocks(page, "yaml"):
+        (checkout / "config/studies/size.yaml").write_text(study)
+        sh("snakemake", "study_size", "--cores=2", "--config", "smoke=true", cwd=checkout)
+        assert (checkout / "results/smoke/studies/figures/size.png").exists()
+
+
+def test_the_generated_tables_are_up_to_date():
+    for path, text in MANUAL["generated"]().items():
+        assert path.read_text("utf-8") == text, "Run docs/generate.py."
+
+
+def test_every_link_leads_somewhere():
+    for page in MANUAL["PAGES"]:
+        for path, anchor in re.findall(
+            r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+        ):
+            target = page.parent / path if path else page
+            assert target.exists()
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+                assert anchor in [
+                    re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
+                ]
+
+
+def test_the_manual_states_the_tolerances_of_verify():
+    stated = re.findall(
+        r"([\d.]+)\s\((C\d)(?: and (C\d))?\)", (REPOSITORY / "docs/method.md").read_text("utf-8")
+    )
+    assert {c: float(value) for value, *claims in stated for c in claims if c} == TOLERANCES
