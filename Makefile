@@ -4,7 +4,7 @@ BIN = .venv/bin
 # cuda12 or cuda13 where there is an NVIDIA driver, else nothing.
 CUDA := $(shell $(PYTHON) -m hcp.devices 2>/dev/null)
 SYNC = $(BIN)/uv sync --quiet --locked --inexact --extra cluster --extra applications $(CUDA:%=--extra %)
-SNAKEMAKE = $(BIN)/snakemake --cores all --quiet all
+SNAKEMAKE = $(BIN)/snakemake --cores all --quiet rules host
 READY = .venv/ready$(CUDA)
 
 .PHONY: paper setup smoke test test-conda test-slurm bench publish

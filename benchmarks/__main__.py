@@ -6,20 +6,18 @@ from pathlib import Path
 
 from benchmarks import memorising, sweeps, workflow
 from benchmarks.cases import CASES
-from benchmarks.harness import first_cores, process
 from hcp import devices
 from hcp.backends.cpu import processor
 from hcp.gpu_check import check_gpu
 
-DEFAULT = ("gpu", "cpu", "tasks", "commands", "workflow", "memorise")
+DEFAULT = ("gpu", "cpu", "tasks", "methods", "commands", "workflow", "memorise")
 
 
 def gpu(repeats: int) -> None:
     if reason := devices.obstacle():
         print(f"GPU: not measured, because {reason}.")
         return
-    with process(first_cores(16)) as worker:  # it ends, so that the timed one can claim the card
-        worker.submit(check_gpu).result()
+    check_gpu()
     sweeps.report(CASES["gpu"], repeats)
 
 
@@ -29,6 +27,7 @@ def main() -> None:
         "gpu": lambda: gpu(given.repeats),
         "cpu": lambda: sweeps.report(CASES["cpu"], given.repeats),
         "tasks": lambda: sweeps.report(CASES["tasks"], given.repeats),
+        "methods": workflow.methods,
         "commands": lambda: workflow.commands(given.repeats),
         "workflow": lambda: workflow.training(given.workflow_repeats, given.sweeps, given.peers),
         "memorise": lambda: memorising.report("cpu", given.data_dir, given.plot),

@@ -8,10 +8,14 @@ import tempfile
 import time
 from concurrent.futures import wait
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from benchmarks.cases import BOTH, Case
 from benchmarks.harness import first_cores, process, start, time_sweeps
 from benchmarks.markdown import ratio, row, spread, table
+from hcp.api import train
 from hcp.layout import ROOT
 
 SMOKE = ("run", "--cores=2", f"--configfile={ROOT / 'config' / 'smoke.yaml'}")
@@ -49,6 +53,34 @@ def training(repeats: int, sweeps: int, peers: list[str]) -> None:
     table("Work, with start-up", *seconds, "Ratio to the best peer")
     name = f"Two cores, `snakemake train`, 10 seeds of both models, {sweeps} sweeps"
     row(name, *map(spread, seconds.values()), ratio(list(seconds.values()), 1.2))
+
+
+def methods() -> None:
+    variants: dict[str, dict[str, Any]] = {
+        "50 clones": {"clones": 50},
+        "50 clones that restart": {"clones": 50, "ends": "restart"},
+        "50 clones, Adam": {"clones": 50, "optimiser": "adam", "learning_rate": 1e-3},
+        "50 clones, Jordan": {"clones": 50, "feedback": "output"},
+        "50 clones, depth 25": {"clones": 50, "depth": 25, "clip": 1},
+        "One stream": {"model": "regular", "monitors": False},
+        "One stream, full depth": {
+            "model": "regular",
+            "monitors": False,
+            "depth": "full",
+            "clip": 1,
+        },
+        "n-gram of order 16": {"model": "ngram"},
+    }
+    table("Seconds for `hcp.train` with three sweeps", "500 characters", "10,000 characters")
+    symbols = np.random.default_rng(0).integers(48, 90, 10_000)
+    train("ace act", device="cpu")
+    for name, settings in variants.items():
+        cells = []
+        for text in ("".join(map(chr, symbols[:length])) for length in (500, 10_000)):
+            started = time.perf_counter()
+            train(text, iterations=3, threads=1, device="cpu", **settings)
+            cells.append(f"{time.perf_counter() - started:.3f}")
+        row(name, *cells)
 
 
 def commands(repeats: int) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hcp.layout import PUBLISHED, ROOT
 from hcp.report.page import number
-from hcp.settings import FIELDS, TASKS, keys, schema
+from hcp.settings import FIELDS, TASKS, Settings, keys, schema
 from hcp.tables import read_table
 from hcp.tasks.registry import task_named, with_defaults
 
@@ -33,11 +33,11 @@ def part(name: str) -> str:
             for key, default in shown.items()
         ])  # fmt: skip
     if kind == "tasks":
-        defaults = {task: with_defaults(task_named(task), {}) for task in TASKS}
-        own = dict.fromkeys(key for task in TASKS for key in task_named(task).defaults)
+        defaults = {task: Settings(**with_defaults(task_named(task), {})) for task in TASKS}
+        differing = dict.fromkeys(key for task in TASKS for key in task_named(task).defaults)
         return table([
-            {"Key": f"`{key}`", **{t: str(d.get(key, FIELDS[key].default)) for t, d in defaults.items()}}
-            for key in own
+            {"Key": f"`{key}`"} | {t: str(getattr(own, key)) for t, own in defaults.items()}
+            for key in differing
         ])  # fmt: skip
     if kind == "verdicts":
         claims = read_table(PUBLISHED / "paper" / "claims.parquet")[0]

@@ -107,7 +107,11 @@ def run(arguments: Sequence[str]) -> None:
 
     chosen = any(a.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for a in arguments)
     command = [sys.executable, "-P", "-m", "snakemake", *([] if chosen else ["--cores=all"])]
-    os.execv(sys.executable, [*command, f"--snakefile={ROOT / 'Snakefile'}", *arguments])
+    # The package's own configs and profiles go by the names that they have in a checkout.
+    packaged = (a for a in arguments if a.startswith(("config/", "workflow/")))
+    paths = {a: str(ROOT / a) for a in packaged if not Path(a).exists() and (ROOT / a).exists()}
+    command += [f"--snakefile={ROOT / 'Snakefile'}", *(paths.get(a, a) for a in arguments)]
+    os.execv(sys.executable, command)
 
 
 def train(arguments: argparse.Namespace) -> None:

@@ -8,8 +8,9 @@ import functools
 import importlib.util
 import logging
 import os
-import tempfile
 import time
+import weakref
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -44,7 +45,7 @@ def driver() -> Driver:
     return Driver(version.value // 1000, tuple(cards), 0 if failure == _NO_DEVICE else failure)
 
 
-def obstacle(needs_cupy: bool = True) -> str | None:
+def obstacle(conda: bool = False) -> str | None:
     """Why no card can be used here, or None if one can."""
     found = driver()
     if not found.cuda:
@@ -53,18 +54,18 @@ def obstacle(needs_cupy: bool = True) -> str | None:
         return f"the NVIDIA driver fails with CUDA error {found.failure} (see nvidia-smi)"
     if not found.cards:
         return "the NVIDIA driver sees no card (see nvidia-smi and CUDA_VISIBLE_DEVICES)"
-    if found.cuda < 12:
-        return "the NVIDIA driver is older than CUDA 12"
-    if needs_cupy and not importlib.util.find_spec("cupy"):
+    if found.cuda < (oldest := 13 if conda else 12):
+        return f"the NVIDIA driver is older than CUDA {oldest}"
+    if not conda and not importlib.util.find_spec("cupy"):
         return f"CuPy is not installed (run `make setup`, or install hcp's extra `{extra()}`)"
     return None
 
 
-def resolve(device: str, needs_cupy: bool = True) -> str:
-    """`cpu` or `gpu`. `needs_cupy` is false if the job will get an environment of its own."""
+def resolve(device: str, conda: bool = False) -> str:
+    """`cpu` or `gpu`. With `conda`, the job will get CuPy from an environment of its own."""
     if device == "cpu":
         return "cpu"
-    reason = obstacle(needs_cupy)
+    reason = obstacle(conda)
     if reason is None:
         return "gpu"
     if device == "gpu":
@@ -74,15 +75,31 @@ def resolve(device: str, needs_cupy: bool = True) -> str:
     return "cpu"
 
 
-@functools.cache
-def claim_card() -> tuple[int, IO[bytes]]:
-    """Wait for a card that none of this user's other hcp processes has, and keep it."""
-    folder = Path("/tmp" if os.access("/tmp", os.W_OK) else tempfile.gettempdir())
+@dataclass
+class Claim:
+    """A card that this user's other hcp processes do not get while this object lives."""
+
+    ordinal: int
+    locked: IO[bytes]
+
+    def __del__(self) -> None:
+        self.locked.close()
+
+
+_claims: weakref.WeakValueDictionary[int, Claim] = weakref.WeakValueDictionary()
+
+
+def claim_card() -> Claim:
+    """The card that this process has already, or else the first to be free."""
+    for claim in _claims.values():
+        return claim
     announced = False
     while True:
         for ordinal, uuid in enumerate(driver().cards):
-            if held := lock(folder / f"hcp-{os.getuid()}-{uuid}.lock", wait=False):
-                return ordinal, held
+            # Not in TMPDIR, which schedulers set anew for each job.
+            if held := lock(Path("/tmp", f"hcp-{os.getuid()}-{uuid}.lock"), wait=False):
+                claim = _claims[ordinal] = Claim(ordinal, held)
+                return claim
         if not announced:
             log.warning("Waiting for a GPU: other hcp processes have them all.")
             announced = True

@@ -40,7 +40,7 @@ class Plan:
         if settings.device != "auto":
             self.device: str = settings.device
         elif gpus is None:
-            self.device = devices.resolve("auto", needs_cupy=not conda)
+            self.device = devices.resolve("auto", conda)
         else:
             self.device = "gpu" if gpus else "cpu"
         self.gpus = gpus
@@ -111,7 +111,7 @@ class Plan:
     def check_machine(self, local: bool) -> None:
         """Refuse training that cannot work, before any job starts."""
         if local and self.device == "gpu":
-            devices.resolve("gpu", needs_cupy=not self.conda)
+            devices.resolve("gpu", self.conda)
         elif local:
             for model in self.settings.models:
                 self.size(model).check_memory(host_memory(), self.runs_a_job)

@@ -11,7 +11,7 @@ def open_backend(device: str, threads: int | None = None) -> Backend:
     if devices.resolve(device) == "gpu":
         from hcp.backends.gpu import GpuBackend
 
-        return GpuBackend(devices.claim_card()[0])
+        return GpuBackend(devices.claim_card())
     from hcp.backends.cpu import CpuBackend
 
     return CpuBackend(threads)

@@ -153,8 +153,8 @@ class _Cublas:
 @contextlib.contextmanager
 def installed(library, monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", _cupy(library))
-    monkeypatch.setattr(devices, "obstacle", lambda needs_cupy=True: None)
-    monkeypatch.setattr(devices, "claim_card", lambda: (0, None))
+    monkeypatch.setattr(devices, "obstacle", lambda conda=False: None)
+    monkeypatch.setattr(devices, "claim_card", lambda: SimpleNamespace(ordinal=0))
     real = sys.modules.pop("hcp.backends.gpu", None)
     gpu = importlib.import_module("hcp.backends.gpu")
     monkeypatch.setattr(

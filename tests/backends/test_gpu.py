@@ -69,6 +69,12 @@ def test_a_wrong_kernel_stops_training_and_is_named(tmp_path, monkeypatch):
             check_gpu(length=14)
 
 
+def test_the_check_and_the_benchmark_need_no_workflow_libraries():
+    absent = "{'snakemake', 'pydantic', 'rapidfuzz'}"
+    script = f"import sys, benchmarks.__main__; assert not {absent} & sys.modules.keys()"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_a_run_records_its_gpu(emulated_gpu):
     run = hcp.train(TEXT, hidden=16, iterations=2, recall=True)
     on_cpu = hcp.train(TEXT, hidden=16, iterations=2, recall=True, device="cpu")
@@ -101,7 +107,14 @@ int cuDeviceGetCount(int* count) { *count = 2; return 0; }
 int cuDeviceGet(int* card, int ordinal) { *card = ordinal; return 0; }
 int cuDeviceGetUuid_v2(char* uuid, int card) { memset(uuid, 7 + card, 16); return 0; }
 """
-CLAIM = "from hcp import devices as d; print(d.extra(), d.claim_card()[0], flush=True); input()"
+CLAIM = """
+from hcp import devices
+claim = devices.claim_card()
+print(devices.extra(), devices.claim_card().ordinal, flush=True)
+input()
+del claim
+input()
+"""
 
 
 @pytest.mark.skipif(not shutil.which("gcc") or sys.platform != "linux", reason="needs gcc on Linux")
@@ -123,6 +136,9 @@ def test_with_a_mock_driver_each_process_gets_its_own_card(tmp_path):
     assert "Waiting" in third.stdout.readline()
     second.kill()
     assert third.stdout.readline() == "cuda12 1\n"
-    for process in (first, second, third):
+    print(file=first.stdin, flush=True)
+    fourth = start()
+    assert "cuda12 0\n" in iter(fourth.stdout.readline, "")
+    for process in (first, second, third, fourth):
         process.kill()
         process.communicate()

@@ -153,6 +153,9 @@ def test_an_installed_package_works_outside_the_checkout(tmp_path, source):
     tiny = ["corpus=ma prose é.txt", "seeds=1", "iterations=2", "hidden=8", "name=mine"]
     sh(command, "run", "--config", *tiny, cwd=tmp_path)
     assert (tmp_path / "results/mine/report.html").exists()
+    assert "results/smoke" in sh(
+        command, "run", "-n", "--configfile", "config/smoke.yaml", cwd=tmp_path
+    )
     sh(command, "train", "ma prose é.txt", "-o", "model", "--model", "ngram", cwd=tmp_path)
     assert sh(command, "recall", "model", cwd=tmp_path) == TEXT
     script = "import hcp, hcp.layout as l; print(hcp.train('ace act').loss.shape, l.ROOT.parent)"

@@ -46,7 +46,7 @@ STAGE = (
     "exec {params.launcher:q} --request {params.request:q} "
     "--log {log:q} --input {input:q} --output {output:q}"
 )
-held_folders = []
+held_folders, pages = [], []
 
 
 wildcard_constraints:
@@ -97,7 +97,9 @@ def begin():
     """Runs once, after the jobs are known and before the first starts."""
     jobs = list(workflow.dag.needrun_jobs())
     training = [job for job in jobs if job.rule.name == "train_model"]
-    folders = {Path(*Path(path).parts[:2]) for job in jobs for path in job.output}
+    outputs = [Path(path) for job in jobs for path in job.output]
+    folders = {Path(*path.parts[:2]) for path in outputs}
+    pages.extend(path for path in outputs if path.suffix == ".html")
     with one_line_errors():
         if any(job.rule.name == "verify" for job in jobs) and settings.departures():
             raise HcpError("`verify` compares the paper's experiment, but these settings differ.")
@@ -116,7 +118,5 @@ def begin():
 
 
 def finish():
-    for held in held_folders:
-        page = Path(held.name).with_name("report.html")
-        if page.exists():
-            print(f"The report is {page}", file=sys.stderr)
+    for page in pages:
+        print(f"The report is {page}", file=sys.stderr)

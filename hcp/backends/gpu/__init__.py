@@ -10,6 +10,7 @@ import numpy as np
 
 from hcp.backends.base import Array, Launch, Op, Program
 from hcp.backends.gpu.cublas import WORKSPACE_BYTES, Cublas
+from hcp.devices import Claim
 
 SOURCE = Path(__file__).with_name("kernels.cu")
 WARP, ROWS_A_BLOCK = 32, 4
@@ -33,10 +34,10 @@ _VIEW = np.dtype(
 class GpuBackend:
     kind = "gpu"
 
-    def __init__(self, ordinal: int) -> None:
-        self.card = cupy.cuda.Device(ordinal)
+    def __init__(self, claim: Claim) -> None:
+        self.claim, self.card = claim, cupy.cuda.Device(claim.ordinal)
         self.card.use()
-        name = cupy.cuda.runtime.getDeviceProperties(ordinal)["name"].decode()
+        name = cupy.cuda.runtime.getDeviceProperties(claim.ordinal)["name"].decode()
         self.description = f"GPU: {name}"
         self.versions = (
             f"CuPy {cupy.__version__}, CUDA runtime {cupy.cuda.runtime.runtimeGetVersion()}, "
