@@ -24,9 +24,9 @@ from hcp.text.symbols import encode, vocabulary_of
 SEEDS = range(5)
 # What `tune_peer` found: cell, hidden, streams, chunk, rate, drive, halving.
 PEERS = {
-    500: ("LSTM", 48, 8, 67, 0.0435, 9.15, 143.0),
-    5000: ("LSTM", 128, 48, 32, 0.025, 8.0, 100.0),
-    12450: ("LSTM", 176, 64, 32, 0.018, 8.0, 70.0),
+    500: ("LSTM", 48, 12, 67, 0.0435, 9.15, 207.0),
+    5000: ("LSTM", 128, 64, 16, 0.02, 3.0, 143.0),
+    12450: ("LSTM", 176, 44, 32, 0.0124, 3.81, 70.0),
 }
 # CPU seconds of one round of search at each length. Two rounds are more than our recipe had.
 BUDGETS = {500: 60, 5000: 100, 12450: 120}

@@ -20,6 +20,7 @@ class Synthesiser(Model):
     metric = "error of the playback, relative to the sound"
     defaults: ClassVar = {
         "hidden": 192, "iterations": 1000, "learning_rate": 0.003, "passage": 500, "noise": 0.1,
+        "depth": "full",  # one-step gradients fail on the melody of the applications
     }  # fmt: skip
 
     @classmethod
