@@ -2,6 +2,7 @@
 
 import argparse
 import importlib.metadata
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks import memorising, sweeps, workflow
@@ -23,7 +24,7 @@ def gpu(repeats: int) -> None:
 
 def main() -> None:
     given: argparse.Namespace
-    parts = {
+    parts: dict[str, Callable[[], None]] = {
         "gpu": lambda: gpu(given.repeats),
         "cpu": lambda: sweeps.report(CASES["cpu"], given.repeats),
         "tasks": lambda: sweeps.report(CASES["tasks"], given.repeats),

@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import shutil
 import sys
 
 import numpy as np
@@ -43,8 +44,9 @@ def test_every_command_runs(page, checkout):
             program, *arguments = shlex.split(line, comments=True)
             plan = {"pip": ["uv", "pip", *arguments, "--python", sys.executable, "--no-deps"]}
             line = shlex.join([*plan.get(program, [program, *arguments]), "--dry-run"])
+            line = line if shutil.which("conda") else line.replace("--use-conda", "")
             line += " --slurm-status-command squeue" * ("slurm" in line and program != "make")
-        sh("bash", "-ec", line, cwd=checkout)
+        sh("bash", "-ec", line, cwd=checkout, PYTHONPATH=str(checkout))
     for program in blocks(page, "python"):
         sh(sys.executable, "-c", program, cwd=checkout)
     for study in blocks(page, "yaml"):

@@ -50,7 +50,9 @@ class Recipe:
     @classmethod
     def of(cls, text: np.ndarray) -> "Recipe":
         place, anchors = math.log(len(text)), np.log(_LENGTHS)
-        tuned = {k: math.exp(np.interp(place, anchors, np.log(v))) for k, v in _TUNED.items()}
+        tuned: dict[str, Any] = {
+            k: math.exp(np.interp(place, anchors, np.log(v))) for k, v in _TUNED.items()
+        }
         # A deep conflict needs a longer and fainter fixed ring, which leaves more to the other.
         conflict = max(1, int(conflict_levels(text, DEEPEST).max()))
         faint = max(3 / conflict, 0.2 / conflict**0.5)
@@ -58,7 +60,7 @@ class Recipe:
             tuned |= {"faint": faint, "memory": max(tuned["memory"], 5 * conflict**0.5)}
             tuned |= {"plastic": tuned["plastic"] + 32, "rate": 0.7 * tuned["rate"]}
         whole = {"plastic": 16, "memory": 16, "clones": 6, "depth": 1}  # what each is a multiple of
-        rounded: dict[str, Any] = {k: unit * round(tuned[k] / unit) for k, unit in whole.items()}
+        rounded = {k: unit * round(tuned[k] / unit) for k, unit in whole.items()}
         return cls(**tuned | rounded)
 
     def enlarged(self) -> "Recipe":
