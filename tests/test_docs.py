@@ -40,6 +40,8 @@ def checkout(tmp_path):
 @pytest.mark.parametrize("page", MANUAL["PAGES"], ids=lambda page: page.name)
 def test_every_command_runs(page, checkout):
     for line in "".join(blocks(page, "sh")).splitlines():
+        if line.startswith("source .venv"):  # the tests' own environment is on the path already
+            continue
         if PLANNED.search(line):
             program, *arguments = shlex.split(line, comments=True)
             plan = {"pip": ["uv", "pip", *arguments, "--python", sys.executable, "--no-deps"]}

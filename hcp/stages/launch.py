@@ -4,6 +4,7 @@ It loads the package from beside itself. Putting that folder on `sys.path` inste
 libraries of the environment that holds hcp into a job's conda environment.
 """
 
+import gc
 import importlib.util
 import os
 import sys
@@ -20,4 +21,7 @@ if __name__ == "__main__":
 
     from hcp.stages.main import main
 
-    sys.exit(main())
+    # Collecting garbage among the libraries' imports, and tearing them down, would each take
+    # longer than a small job's work. Outputs are closed and logs flushed by now.
+    gc.set_threshold(500_000)
+    os._exit(main())

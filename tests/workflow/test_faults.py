@@ -56,7 +56,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(project, unbroken):
     project.run("train", **ONE | {"iterations": 3})
     largest = (project.results / "checkpoints/clones-0.npz").stat().st_size + 1000
     limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({largest},) * 2); "
-    project.edit("hcp/stages/launch.py", "sys.exit(main())", limit + "sys.exit(main())")
+    project.edit("hcp/stages/launch.py", "os._exit(main())", limit + "os._exit(main())")
     output = project.run("train", fails=True, **ONE)
     assert "Error in train: Cannot write results/tiny/checkpoints/clones-0.npz" in output
     assert not list(project.results.rglob("*.partial"))
@@ -122,7 +122,7 @@ def test_bad_input_stops_in_one_line_before_any_job(project, settings, words):
 
 
 def test_a_job_uses_no_more_threads_than_its_rule(project):
-    count = "import os; print('threads', os.environ['OPENBLAS_NUM_THREADS'], cores())"
+    count = "import os; print('threads', os.environ['OPENBLAS_NUM_THREADS'], cores(), flush=True)"
     project.edit(
         "hcp/backends/cpu/__init__.py", "self.threads = threads", f"self.threads = threads; {count}"
     )
