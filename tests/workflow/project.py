@@ -97,4 +97,5 @@ def rules_in(output):
 
 
 def trained_in(output):
-    return sorted(re.findall(r"^(\w+, seed [\d, ]+): training on", output, re.MULTILINE))
+    # A job's line can land in the middle of one of Snakemake's.
+    return sorted(re.findall(r"((?:clones|regular), seed [\d, ]+): training on", output))

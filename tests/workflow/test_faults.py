@@ -122,7 +122,7 @@ def test_bad_input_stops_in_one_line_before_any_job(project, settings, words):
 
 
 def test_a_job_uses_no_more_threads_than_its_rule(project):
-    count = "import os; print('threads', os.environ['OPENBLAS_NUM_THREADS'], cores(), flush=True)"
+    count = "os.write(1, f\"threads {os.environ['OPENBLAS_NUM_THREADS']} {cores()}\".encode())"
     project.edit(
         "hcp/backends/cpu/__init__.py", "self.threads = threads", f"self.threads = threads; {count}"
     )
