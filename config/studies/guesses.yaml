@@ -5,7 +5,7 @@ rule: >-
   The whole experiment, with one guess changed at a time, judged by the rules of C1 to C9. A verdict
   depends on a guess if it differs from that of the defaults on the same seeds. Chance alone can move
   a verdict by one step.
-seeds: 5
+seeds: 10
 settings: {models: [clones, regular]}
 conditions:
   Defaults: {}
@@ -19,8 +19,7 @@ answers:
   some: "in part: the verdicts on {steady} are the same under every guess, and those on {moving} are not"
   all: yes, every verdict changes under some guess
 limits: >-
-  A seed of both models takes a minute, so each guess has only five. A verdict can then move by one
-  step by chance, and a single change shows little.
+  With ten seeds, a verdict can still move by one step by chance, so a single change shows little.
 caption: Each claim's verdict, with one guess changed at a time.
 figure:
   - {kind: verdicts}
