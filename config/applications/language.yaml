@@ -15,7 +15,7 @@ note: >-
   the 3,000 commonest training words. The target is 10% below the best Katz model's perplexity.
 target: {against: Katz n-gram, value: 0.9}
 seeds: 3
-settings: {iterations: 14}
+settings: {iterations: 28}
 grids:
   - {learning_rate: [0.0003, 0.0009, 0.0027]}
 conditions:
@@ -31,10 +31,9 @@ answers:
   undecided: "the test cannot tell: {scores}"
 limits: >-
   "Regular" and BPTT read a batch of 64 passages at once. Clones are 4 to each of those, and restart
-  at its end. The paper's clone at every phase would cost eight times as much, and was not run. There are only three
-  seeds. The clones' best epoch is among the last of 14, so they may not have converged.
-  All methods get the same epochs, so clones get
-  more arithmetic.
+  at its end. The paper's clone at every phase would cost eight times as much, and was not run. A run takes
+  two to six minutes, so there are only three seeds. All methods get the same 28 epochs, so clones get more
+  arithmetic.
 figure:
   - {x: validation, label: Validation perplexity}
   - {x: test, label: Test perplexity}

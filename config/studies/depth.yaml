@@ -4,15 +4,15 @@ kind: depth
 rule: >-
   A random passage comes twice with different successors, so its length is the conflict's level. A
   network of 64 units gets 640 passes over that text, and each seed has a text of its own. Every
-  combination of level, initial weights and training is tuned alike, on another seed. Where only the
-  output layer learns, 8 clones train it. Backpropagation through time (BPTT) has one stream and 25
+  combination of level, initial weights and training is tuned alike, on three other seeds. Where only
+  the output layer learns, 8 clones train it. Backpropagation through time (BPTT) has one stream and 25
   steps. A seed resolves the conflict if frozen weights predict both successors, where one is chance.
   The reach is the largest level up to which 80% of seeds resolve every level. The start decides the
   reach if changing it moves the reach further than going from 1 to 8 or 64 clones does. One-step
   learning creates memory if, from the paper's start, it resolves a level that the output layer alone
   does not, and the states at the passage's two ends then lie clearly further apart than before.
-seeds: 10
-tuning_seeds: [100]
+seeds: [20, 21, 22, 23, 24, 25, 26, 27, 28, 29]
+tuning_seeds: [100, 101, 102]
 settings: {hidden: 64, monitors: false, tuned: true, options: {passes: 640}}
 vary:
   initialisation: [toolbox, orthogonal, ring]
@@ -42,11 +42,10 @@ answers:
     the initial weights and the number of clones move the reach equally far, and the deepest level is
     {deepest}, with {winner}
 limits: >-
-  Tuning had one seed, and at low levels it sometimes chose a rate that fails on other seeds, so small
-  differences of reach mean little. Tuning also chooses the activation and the input's scale. A chaotic
-  network gets both successors right by luck in about one seed of four. The network has a quarter of the
-  paper's units, and a deeper level also means a longer text. The design followed a few trial runs on
-  another seed.
+  Tuning also chooses the activation and the input's scale. A chaotic network gets both successors right
+  by luck in about one seed of four. The network has a quarter of the paper's units, and a deeper level
+  also means a longer text. The design followed a few trial runs. A whole run that was tuned on one seed
+  came first, and its tuning was noisy, so this one has three and reports new seeds.
 caption: The share of the two rival successors that are predicted rightly, against the conflict's level.
 figure:
   - {kind: curves, x: level, y: accuracy, split: initialisation, share: true, log: true, chance: 0.5, x_label: Conflict level, label: Right successors}

@@ -5,12 +5,12 @@ rule: >-
   One of two cues is followed by random distractors, a question mark, and the cue's answer. A network
   of 32 units gets 400 sweeps, each over new episodes with gaps of every length up to the test's, and
   learns only from the answers. Every combination of gap, initial weights and training is tuned alike,
-  on another seed.
+  on three other seeds.
   Backpropagation through time (BPTT) spans one episode, on 16 streams. A seed solves a gap if it
   gives 95% of the answers in 200 further episodes. A method reaches the largest gap up to which 80%
   of seeds solve every gap. Some trained method must solve a gap of 50, or the test is broken.
-seeds: [10, 11, 12, 13, 14, 15, 16, 17, 18, 19]
-tuning_seeds: [100]
+seeds: [20, 21, 22, 23, 24, 25, 26, 27, 28, 29]
+tuning_seeds: [100, 101, 102]
 settings: {hidden: 32, iterations: 400, monitors: false}
 vary:
   initialisation: [toolbox, orthogonal, ring]
@@ -37,7 +37,7 @@ answers:
 limits: >-
   A failure within 400 sweeps does not show that a method could never learn the gap. When training had
   only gaps of the test's length, no method learned 50. So we added the shorter gaps, after trial runs of
-  BPTT, and report new seeds.
+  BPTT. A run that was tuned on one seed was noisy, so this one has three. Each run had new seeds.
 caption: The share of right answers in new episodes, against the gap between cue and answer.
 figure:
   - {kind: curves, x: gap, y: accuracy, split: initialisation, share: true, log: true, chance: 0.5, label: Right answers}
