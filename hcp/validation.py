@@ -2,18 +2,26 @@
 
 import difflib
 import functools
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any, get_args
+import math
+import operator
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, Literal, get_args, get_origin
 
 from hcp.arguments import plain, whole_number
 from hcp.errors import HcpError
 from hcp.settings import DEFAULT_RATES, FIELDS, MAX_LENGTH, MAX_SEEDS, ModelName, Settings
 
+_WITHIN: dict[str, Callable[[Any, Any], bool]] = {
+    "ge": operator.ge,
+    "gt": operator.gt,
+    "le": operator.le,
+    "lt": operator.lt,
+    "min_length": lambda value, least: len(value) >= least,
+}
+
 
 def parse(values: Mapping[str, Any]) -> Settings:
     """Validate settings from a user. Strings are converted: "1e-3" is a number."""
-    from pydantic import ValidationError
-
     values = {key: plain(value) for key, value in values.items()}
     require_known("setting", values, FIELDS)
     for key, value in values.items():
@@ -23,13 +31,46 @@ def parse(values: Mapping[str, Any]) -> Settings:
         values.setdefault("learning_rate", DEFAULT_RATES[optimiser])
     if isinstance(values.get("models"), str):
         values = {**values, "models": [values["models"]]}
+    # Importing pydantic takes longer than a short recall, whose settings need no conversion.
+    if all(_is_ready(key, value) for key, value in values.items()):
+        lists = {key: tuple(value) for key, value in values.items() if type(value) is list}
+        settings = Settings(**values | lists)
+    else:
+        settings = _converted(values)
+    _check_together(settings)
+    return settings
+
+
+def _is_ready(key: str, value: Any) -> bool:
+    """Whether it plainly has the setting's type and range. If not, pydantic decides."""
+    limits = FIELDS[key].metadata.items()
+    return _is_exactly(FIELDS[key].type, value) and all(
+        _WITHIN[name](value, limit)
+        for name, limit in limits
+        if name in _WITHIN and value is not None
+    )
+
+
+def _is_exactly(kind: Any, value: Any) -> bool:
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return type(value) is str and value in parts
+    if origin is tuple:
+        return type(value) is list and all(_is_exactly(parts[0], item) for item in value)
+    if origin:  # a union
+        return any(_is_exactly(part, value) for part in parts)
+    return type(value) is kind and (kind is not float or math.isfinite(value))
+
+
+def _converted(values: dict[str, Any]) -> Settings:
+    from pydantic import ValidationError
+
     try:
         settings: Settings = _adapter(Settings).validate_python(values)
     except ValidationError as error:
         key = str(error.errors()[0]["loc"][0])
         reasons = dict.fromkeys(e["msg"] for e in error.errors() if e["loc"][0] == key)
         raise _bad(key, values[key], _reworded(" or ".join(reasons))) from None
-    _check_together(settings)
     return settings
 
 

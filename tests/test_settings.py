@@ -8,7 +8,7 @@ import yaml
 from hcp.errors import HcpError
 from hcp.pipeline.folders import results_folder
 from hcp.pipeline.plan import read_settings
-from hcp.settings import OnlySettings, Settings
+from hcp.settings import FIELDS, OnlySettings, Settings
 from hcp.storage.places import ROOT
 from hcp.validation import parse, schema
 
@@ -44,6 +44,21 @@ def test_a_phrase_stays_as_typed(phrase):
 def test_a_bad_value_is_refused_by_name(key, value):
     with pytest.raises(HcpError, match=f"`{key}`"):
         parse({key: value})
+
+
+@pytest.mark.parametrize("key", FIELDS)
+def test_values_that_skip_pydantic_get_its_answer(key, monkeypatch):
+    def outcome(value):
+        try:
+            return repr(parse({key: value}))
+        except HcpError as error:
+            return str(error)
+
+    values = [None, True, -1, 0, 1, 30, 10**9, 0.0, 0.5, 1.0, 40.0, float("nan"), "", "all", "7"]
+    values += [[], [0, 1], [True], ["clones"], ["x"], "adam", "cpu", FIELDS[key].default]
+    quick = list(map(outcome, values))
+    monkeypatch.setattr("hcp.validation._is_ready", lambda key, value: False)
+    assert quick == list(map(outcome, values))
 
 
 def test_a_setting_that_a_job_was_not_given_has_no_default():

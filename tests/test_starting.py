@@ -1,12 +1,14 @@
 """hcp starts wherever it is installed."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
 
+import hcp
 from tests.workflow.project import TEXT, copy_checkout
 
 TRAIN = ["-m", "hcp", "train", "text.txt", "-o", "model", "--iterations=1", "--device=cpu"]
@@ -24,10 +26,17 @@ def python(arguments, folder, *prefix, **environment):
 def test_a_damaged_cache_of_kernels_is_replaced(tmp_path):
     (tmp_path / "text.txt").write_text(TEXT)
     python(TRAIN, tmp_path, NUMBA_CACHE_DIR="cache")
-    (index,) = (tmp_path / "cache").rglob("*.nbi")
-    index.write_bytes(b"")
+    (stored,) = (tmp_path / "cache").iterdir()
+    stored.write_bytes(damaged := stored.read_bytes()[:-1000])
     python(TRAIN, tmp_path, NUMBA_CACHE_DIR="cache")
-    assert index.stat().st_size
+    assert len(stored.read_bytes()) > len(damaged)
+
+
+def test_recall_imports_no_slow_library(tmp_path):
+    hcp.memorise(TEXT).save(tmp_path / "model")
+    imported = python(["-X", "importtime", "-m", "hcp", "recall", "model"], tmp_path)
+    assert " numpy" in imported
+    assert not re.findall(r" (numba|pydantic|scipy|pandas|http\.client)\n", imported)
 
 
 @pytest.mark.skipif(

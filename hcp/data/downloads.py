@@ -1,8 +1,6 @@
 """Public data files, from a local folder or a pinned address, always checked."""
 
 import hashlib
-import http.client
-import urllib.request
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +18,9 @@ def fetch(source: Source, data_dir: str | None) -> bytes:
     if local and local.is_file():
         origin, content = str(local), local.read_bytes()
     else:
+        import http.client
+        import urllib.request
+
         origin = source.url
         try:
             with urllib.request.urlopen(source.url, timeout=30) as response:

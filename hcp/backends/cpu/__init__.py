@@ -1,4 +1,4 @@
-"""The CPU backend: NumPy arrays and Numba kernels. Numba is imported only when a kernel runs."""
+"""The CPU backend: NumPy arrays and Numba kernels. The kernels load only when one is to run."""
 
 import functools
 import math
@@ -12,6 +12,7 @@ import numpy as np
 
 from hcp.backends.base import Backend, Program
 from hcp.backends.cpu.pairs import with_pairs
+from hcp.backends.cpu.table import CODES
 from hcp.backends.devices import host_memory
 from hcp.backends.launches import Array, Launch
 
@@ -41,8 +42,6 @@ class CpuBackend(Backend):
         return host_memory()
 
     def kernel_names(self) -> Collection[str]:
-        from hcp.backends.cpu.replay import CODES
-
         return CODES
 
     def _fuse(self, launches: Sequence[Launch]) -> Program:

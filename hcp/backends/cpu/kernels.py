@@ -16,15 +16,17 @@ from hcp.backends.columns import (
     ZERO,
     ZERO_AGAIN,
 )
+from hcp.backends.cpu.bfloat import folded, paired
 from hcp.backends.cpu.matrix import Matrix, columns_of, get, get_or, put, real, whole
 from hcp.backends.cpu.simd import (
     LANES,
+    Vector,
     at_least,
     compiled,
     exp,
     fma,
+    inlined,
     largest,
-    paired,
     sqrt,
     total,
     zeros,
@@ -67,32 +69,41 @@ def gather(rows: range, x: Matrix, table: Matrix, reading: Matrix) -> None:
 
 @compiled
 def pair_rows(rows: range, out: Matrix, values: Matrix) -> None:
-    """Each row of the first half with its like in the second half, which may be one short."""
+    """Rows 2n and 2n + 1 become row n. The last may have no partner."""
     for n in rows:
-        partner = n + out.rows
+        has_partner = 2 * n + 1 < values.rows
         for j in range(0, out.columns, LANES):
-            high = get(values, partner, j) if partner < values.rows else zeros(LANES)
-            put(out, n, j, paired(get(values, n, j), high))
+            high = get(values, 2 * n + 1, j) if has_partner else zeros(LANES)
+            put(out, n, j, paired(get(values, 2 * n, j), high))
 
 
 @compiled
 def pair_columns(rows: range, out: Matrix, values: Matrix) -> None:
-    second_half = columns_of(values, out.columns, values.columns - out.columns)
     for n in rows:
         for j in range(0, out.columns, LANES):
-            put(out, n, j, paired(get(values, n, j), get(second_half, n, j)))
+            put(out, n, j, folded(get(values, n, 2 * j), get(values, n, 2 * j + LANES)))
+
+
+@inlined
+def _sigmoid_at(
+    h: Matrix, table: Matrix, n: int, symbol: int, j: int, offset: float, low: float, zero: Vector
+) -> None:
+    span = 1 - low
+    exponent = fma(get_or(h, n, j, zero) + get_or(table, symbol, j, zero), -span, offset)
+    put(h, n, j, span / (1.0 + exp(exponent)) + low)
 
 
 @compiled
 def sigmoid(
     rows: range, h: Matrix, table: Matrix, reading: Matrix, offset: float, low: float
 ) -> None:
-    span = 1 - low
+    wide = h.columns - h.columns % 64  # four vectors at once overlap their long dependencies
     for n in rows:
         symbol = whole(reading, n, SYMBOL)[0]
-        for j in range(0, h.columns, LANES):
-            exponent = fma(get(h, n, j) + get(table, symbol, j), -span, offset)
-            put(h, n, j, span / (1.0 + exp(exponent)) + low)
+        for j in range(0, wide, 64):
+            _sigmoid_at(h, table, n, symbol, j, offset, low, zeros(64))
+        for j in range(wide, h.columns, LANES):
+            _sigmoid_at(h, table, n, symbol, j, offset, low, zeros(LANES))
 
 
 @compiled

@@ -7,6 +7,7 @@ of k, whatever the tiling, so the bits depend on neither the threads nor the vec
 
 from typing import Literal, TypeAlias
 
+from hcp.backends.cpu.bfloat import multiply_add
 from hcp.backends.cpu.matrix import Matrix, at, get, get_or, put, real
 from hcp.backends.cpu.simd import (
     FEATURES,
@@ -15,20 +16,20 @@ from hcp.backends.cpu.simd import (
     compiled,
     inlined,
     load_all,
-    multiply_add,
     store_all,
     total,
     transpose_block,
     width_of,
     zeros,
 )
+from hcp.backends.cpu.table import PANEL_BYTES
 
 # Six rows of this width fill 24 of the 32 registers of AVX-512 and NEON, and 12 of AVX2's 16.
 WIDTH = 64 if "+avx512f" in FEATURES else 16
 TILE_ROWS = 6
 PANEL_ROWS = 104 if WIDTH == 64 else 320
 BLOCK_ROWS = 516  # rows of `a` that share the second-level cache
-PANEL_BYTES = 4 * WIDTH * (PANEL_ROWS + LANES)
+assert 4 * WIDTH * (PANEL_ROWS + LANES) <= PANEL_BYTES
 # Whether each element of `a` and `b` is two numbers in bfloat16. As a type, it costs no test.
 Pairs: TypeAlias = Literal[True] | None
 

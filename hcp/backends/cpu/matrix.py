@@ -27,7 +27,7 @@ class Matrix(NamedTuple):
 
 
 @intrinsic
-def _pointer(_: Any, address: Any) -> Any:
+def pointer(_: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         return builder.inttoptr(args[0], context.get_value_type(types.voidptr))
 
@@ -47,13 +47,13 @@ def columns_of(m: Matrix, first: int, count: int) -> Matrix:
 @inlined
 def real(m: Matrix, row: int, column: int) -> Any:
     """A float32 element, to read or write as `real(m, row, column)[0]`."""
-    return carray(_pointer(at(m, row, column)), 1, float32)
+    return carray(pointer(at(m, row, column)), 1, float32)
 
 
 @inlined
 def whole(m: Matrix, row: int, column: int) -> Any:
     """An int32 element, to read or write as `whole(m, row, column)[0]`."""
-    return carray(_pointer(at(m, row, column)), 1, int32)
+    return carray(pointer(at(m, row, column)), 1, int32)
 
 
 @inlined

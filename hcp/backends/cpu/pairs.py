@@ -1,7 +1,7 @@
 """Prepares the operands of a rounded product, so that the one matrix product can take them.
 
-Two numbers in bfloat16 fill the place of one float32. Each operand is folded in half along the
-inner dimension, and one instruction then multiplies both pairs and adds them.
+Two numbers in bfloat16 fill the place of one float32. Neighbours along the inner dimension
+are paired, and one instruction then multiplies both pairs and adds them.
 """
 
 from collections.abc import Callable, Iterator, Sequence

@@ -3,43 +3,19 @@
 Every thread walks the whole table, takes its share of each launch's rows, and waits for the others.
 """
 
-import contextlib
-import functools
-import logging
 import platform
-from enum import IntEnum
 from typing import Any
 
-import numpy as np
-from numba import from_dtype, int32, int64, njit, types
+from numba import carray, int32, int64, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from hcp.backends.cpu import kernels
 from hcp.backends.cpu.matmul import TILE_ROWS, matmul
-from hcp.backends.cpu.matrix import Matrix
+from hcp.backends.cpu.matrix import Matrix, pointer
 from hcp.backends.cpu.simd import INT32, VOID, call, compiled, inlined
-from hcp.storage.hashes import code_digest, sources
+from hcp.backends.cpu.table import ARRIVALS, CANCELLED, LAUNCH, Op
 
-log = logging.getLogger(__name__)
-Op = IntEnum(
-    "Op",
-    "read carry gather matmul sigmoid softmax squared average output_error squared_error "
-    "softmax_back add sigmoid_back scatter squares clip momentum adam tick choose "
-    "rounded_matmul pair_rows pair_columns",
-)
-CODES = {op.name: op.value for op in Op}
-MAX_ARRAYS, MAX_SCALARS = 6, 3
-# A layout is an array's address and the stride between its runs, then the rest of a `Matrix`.
-LAUNCH = np.dtype(
-    [
-        ("op", "i8"),
-        ("runs", "i8"),
-        ("layouts", "i8", (MAX_ARRAYS, 6)),
-        ("scalars", "f8", MAX_SCALARS),
-    ]
-)
-ARRIVALS, CANCELLED, SIGNALS = 0, 16, 32  # int64 slots, a cache line apart
 _X86 = platform.machine() == "x86_64"
 _FLUSH_DENORMALS = 0x8040
 
@@ -47,8 +23,8 @@ _FLUSH_DENORMALS = 0x8040
 @intrinsic
 def _atomic_add(_: Any, address: Any, amount: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
-        pointer = builder.inttoptr(args[0], args[1].type.as_pointer())
-        builder.atomic_rmw("add", pointer, args[1], "acq_rel")
+        place = builder.inttoptr(args[0], args[1].type.as_pointer())
+        builder.atomic_rmw("add", place, args[1], "acq_rel")
 
     return types.none(int64, int64), generate
 
@@ -56,8 +32,8 @@ def _atomic_add(_: Any, address: Any, amount: Any) -> Any:
 @intrinsic
 def _atomic_read(_: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        pointer = builder.inttoptr(args[0], args[0].type.as_pointer())
-        return builder.load_atomic(pointer, "acquire", 8)
+        place = builder.inttoptr(args[0], args[0].type.as_pointer())
+        return builder.load_atomic(place, "acquire", 8)
 
     return int64(int64), generate
 
@@ -161,43 +137,20 @@ def _dispatch(launch: Any, run: int, rows: range, panel: int) -> None:
         kernels.choose(rows, a, b, c, d, e)
 
 
-@functools.cache
-def load_replay() -> Any:
-    """The compiled loop, from Numba's cache if that has it."""
-    # Numba keys its cache on this file and on closure variables, but not on imported kernels.
-    digest = code_digest(sources(__name__))
-
-    @njit(nogil=True, error_model="numpy")
-    def replay(
-        table: Any, repeats: int, thread: int, threads: int, signals: int, panel: int
-    ) -> int:
-        callers_mode = _float_mode(_FLUSH_DENORMALS, -1)
-        arrivals = 0
-        for _ in range(repeats):
-            for launch in table:
-                rows = launch.layouts[0, 2]
-                share = -(-rows // (threads * TILE_ROWS)) * TILE_ROWS
-                mine = range(min(rows, thread * share), min(rows, (thread + 1) * share))
-                for run in range(launch.runs if mine.stop > mine.start else 0):
-                    _dispatch(launch, run, mine, panel)
-                arrivals += threads
-                if not _meet(signals, arrivals):
-                    return 0
-        _float_mode(callers_mode, 0)
-        return len(digest)
-
-    signature = (from_dtype(LAUNCH)[::1], *[int64] * 5)
-    try:
-        replay.enable_caching()
-    except RuntimeError:
-        log.warning(
-            "Compiling the kernels. To keep them, set NUMBA_CACHE_DIR to a writable folder."
-        )
-    try:
-        replay.compile(signature)
-    except Exception:  # a damaged cache can raise anything, and `recompile` empties it
-        with contextlib.suppress(OSError):  # a full disk loses only the cache
-            if not replay.signatures:
-                replay.recompile()
-                replay.compile(signature)
-    return replay
+def replay(
+    table: int, launches: int, repeats: int, thread: int, threads: int, signals: int, panel: int
+) -> None:
+    """One thread's share. `table`, `signals` and `panel` are addresses."""
+    callers_mode = _float_mode(_FLUSH_DENORMALS, -1)
+    arrivals = 0
+    for _ in range(repeats):
+        for launch in carray(pointer(table), launches, LAUNCH):
+            rows = launch.layouts[0, 2]
+            share = -(-rows // (threads * TILE_ROWS)) * TILE_ROWS
+            mine = range(min(rows, thread * share), min(rows, (thread + 1) * share))
+            for run in range(launch.runs if mine.stop > mine.start else 0):
+                _dispatch(launch, run, mine, panel)
+            arrivals += threads
+            if not _meet(signals, arrivals):
+                return
+    _float_mode(callers_mode, 0)

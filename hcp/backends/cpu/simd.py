@@ -79,7 +79,7 @@ def _by_part(signature: Any, emit: Callable[..., Any]) -> Any:
     return signature, generate
 
 
-def _lanewise(emit: Callable[..., Any], *operands: Any) -> Any:
+def lanewise(emit: Callable[..., Any], *operands: Any) -> Any:
     """An operation on vectors, in which a number stands for all lanes."""
     vector = next(operand for operand in operands if isinstance(operand, VectorType))
     signature = vector(*(vector if operand == vector else float32 for operand in operands))
@@ -89,7 +89,7 @@ def _lanewise(emit: Callable[..., Any], *operands: Any) -> Any:
 def _define(operation: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Any:
-        return _lanewise(lambda builder, x, y: getattr(builder, instruction)(x, y), a, b)
+        return lanewise(lambda builder, x, y: getattr(builder, instruction)(x, y), a, b)
 
     def implement(a, b):  # type: ignore[no-untyped-def]  # Numba compares it with the lambda's
         if isinstance(a, VectorType) or isinstance(b, VectorType):
@@ -104,89 +104,34 @@ for _operation in ("add", "sub", "mul"):
 _define(operator.truediv, "fdiv")
 
 
-def _emit_fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
+def emit_fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
     return call(builder, "llvm.fmuladd.v16f32", PART, a, b, c)
 
 
 @intrinsic
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, in one instruction where there is one."""
-    return _lanewise(_emit_fma, a, b, c)
+    return lanewise(emit_fma, a, b, c)
 
 
-def _integers(value: int) -> Any:
+def integers(value: int) -> Any:
     return ir.Constant(INT_PART, [value] * LANES)
 
 
 @intrinsic
-def paired(_: Any, low: Any, high: Any) -> Any:
-    """Two numbers in each lane, both rounded to bfloat16, which is a float32's upper half."""
-
-    def emit(builder: Any, low: Any, high: Any) -> Any:
-        def rounded(value: Any) -> Any:
-            bits = builder.bitcast(value, INT_PART)
-            odd = builder.and_(builder.lshr(bits, _integers(16)), _integers(1))
-            return builder.add(builder.add(bits, _integers(0x7FFF)), odd)
-
-        lower = builder.lshr(rounded(low), _integers(16))
-        upper = builder.and_(rounded(high), _integers(-0x10000))
-        return builder.bitcast(builder.or_(lower, upper), PART)
-
-    return _lanewise(emit, low, high)
-
-
-def _emit_dot_of_pairs(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    """A processor without the instruction takes the pairs apart, and sums in the same order."""
-    if "+avx512bf16" in FEATURES:
-        halves = (builder.bitcast(x, ir.VectorType(_BfloatType(), 2 * LANES)) for x in (a, b))
-        return call(builder, "llvm.x86.avx512bf16.dpbf16ps.512", PART, c, *halves)
-    words = [builder.bitcast(x, INT_PART) for x in (a, b)]
-    uppers = [builder.and_(word, _integers(-0x10000)) for word in words]
-    lowers = [builder.shl(word, _integers(16)) for word in words]
-    for a_half, b_half in (uppers, lowers):
-        c = _emit_fma(builder, builder.bitcast(a_half, PART), builder.bitcast(b_half, PART), c)
-    return c
-
-
-class _BfloatType(ir.Type):
-    """llvmlite has no name for it."""
-
-    def _to_string(self) -> str:
-        return "bfloat"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _BfloatType)
-
-    def __hash__(self) -> int:
-        return hash("bfloat")
-
-
-@intrinsic
-def multiply_add(_: Any, a: Any, b: Any, c: Any, pairs: Any) -> Any:
-    """a * b + c. Unless `pairs` is None, a and b are `paired`, and both products are added."""
-    emit = _emit_fma if isinstance(pairs, types.NoneType) else _emit_dot_of_pairs
-    signature, generate = _lanewise(emit, a, b, c)
-
-    def without_pairs(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return generate(context, builder, signature, args[:3])
-
-    return signature.return_type(*signature.args, pairs), without_pairs
-
-
-@intrinsic
 def sqrt(_: Any, a: Any) -> Any:
-    return _lanewise(lambda builder, x: call(builder, "llvm.sqrt.v16f32", PART, x), a)
+    return lanewise(lambda builder, x: call(builder, "llvm.sqrt.v16f32", PART, x), a)
 
 
 @intrinsic
 def at_least(_: Any, a: Any, low: Any) -> Any:
     """The larger of the two. A NaN in `a` stays, so that divergence is never hidden."""
-    return _lanewise(lambda b, x, y: b.select(b.fcmp_ordered(">", y, x), y, x), a, low)
+    return lanewise(lambda b, x, y: b.select(b.fcmp_ordered(">", y, x), y, x), a, low)
 
 
 @intrinsic
 def at_most(_: Any, a: Any, high: Any) -> Any:
-    return _lanewise(lambda b, x, y: b.select(b.fcmp_ordered("<", y, x), y, x), a, high)
+    return lanewise(lambda b, x, y: b.select(b.fcmp_ordered("<", y, x), y, x), a, high)
 
 
 @intrinsic
@@ -195,9 +140,9 @@ def _as_exponent(_: Any, a: Any) -> Any:
 
     def emit(builder: Any, x: Any) -> Any:
         bits = builder.bitcast(x, INT_PART)
-        return builder.bitcast(builder.shl(bits, _integers(23)), x.type)
+        return builder.bitcast(builder.shl(bits, integers(23)), x.type)
 
-    return _lanewise(emit, a)
+    return lanewise(emit, a)
 
 
 @intrinsic(prefer_literal=True)

@@ -1,0 +1,77 @@
+"""The compiled kernels, kept in a file. Loading it takes a tenth of the time of importing Numba."""
+
+import contextlib
+import ctypes
+import functools
+import hashlib
+import logging
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import llvmlite
+from llvmlite import binding as llvm
+
+from hcp.errors import HcpError
+from hcp.storage.files import is_writable, write_bytes
+from hcp.storage.hashes import code_digest, digest
+
+log = logging.getLogger(__name__)
+HERE, NAME = Path(__file__).parent, "hcp_replay"
+SOURCES = (*HERE.glob("*.py"), HERE.parent / "columns.py")
+_CHECKSUM_BYTES = 32
+
+
+@functools.cache
+def load_replay() -> Callable[..., None]:
+    """`replay.replay` as a C function, which runs without Python's lock."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+    code = _object_code()
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    function = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 7)(engine.get_function_address(NAME))
+    function.owners = engine, code  # type: ignore[attr-defined]
+    return function
+
+
+def _object_code() -> bytes:
+    name, folders = _file_name(), _folders()
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            stored = (folder / name).read_bytes()
+            checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+            if hashlib.sha256(code).digest() == checksum:
+                return code
+
+    from hcp.backends.cpu.building import object_code
+
+    home = next(filter(is_writable, folders), None)
+    if home is None:
+        log.warning(
+            "Compiling the kernels. To keep them, set NUMBA_CACHE_DIR to a writable folder."
+        )
+    code = object_code(NAME)
+    if home:
+        with contextlib.suppress(HcpError):  # a full disk loses only the cache
+            write_bytes(home / name, hashlib.sha256(code).digest() + code)
+    return code
+
+
+def _file_name() -> str:
+    """The nodes of a cluster may share a folder, and differ in their processors."""
+    processor = llvm.get_process_triple(), llvm.get_host_cpu_name()
+    features = llvm.get_host_cpu_features().flatten()
+    options = {key: value for key, value in os.environ.items() if key.startswith("NUMBA_")}
+    options.pop("NUMBA_CACHE_DIR", None)
+    key = digest(processor, features, options, llvmlite.__version__, code_digest(SOURCES))
+    return f"kernels-{key}.bin"
+
+
+def _folders() -> list[Path]:
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        return [Path(chosen)]
+    users = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return [HERE / "__pycache__", Path(users, "hcp")]
