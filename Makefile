@@ -7,7 +7,7 @@ SYNC = $(BIN)/uv sync --quiet --locked --inexact --extra cluster --extra applica
 SNAKEMAKE = $(BIN)/snakemake --cores all --quiet rules host
 READY = .venv/ready$(CUDA)
 
-.PHONY: paper setup smoke test test-engine test-examples test-conda test-slurm bench publish
+.PHONY: paper setup smoke test test-engine test-examples test-conda test-slurm test-arm bench gpu-report publish
 
 paper: $(READY)
 	$(SNAKEMAKE)
@@ -33,6 +33,15 @@ test-engine: $(READY)
 test-examples test-conda test-slurm: test-%: $(READY)
 	$(SYNC) --group dev
 	$(BIN)/pytest -m $*
+
+# The engine's tests on an emulated Arm processor.
+test-arm:
+	bash .ci/arm
+
+# The kernels' check and the benchmark, as one file. The peers cannot be installed beside CUDA 12.
+gpu-report: $(READY)
+	$(if $(filter cuda13,$(CUDA)),$(SYNC) --group bench --group bench-cuda)
+	bash -o pipefail -c '$(BIN)/python -u -m benchmarks gpu 2>&1 | tee gpu-report.md'
 
 bench: $(READY)
 	$(SYNC) --group bench $(if $(CUDA),--group bench-cuda)

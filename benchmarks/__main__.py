@@ -4,6 +4,7 @@ import argparse
 import importlib.metadata
 import importlib.util
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from hcp.backends.cpu import processor
 from hcp.training.gpu_check import check_gpu
 
 DEFAULT = ("gpu", "cpu", "bfloat16", "tasks", "methods", "commands", "workflow", "memorise")
+GPU_SECONDS = 420  # no row starts later, so that the report takes under ten minutes
 
 
 def part(name: str) -> Any:
@@ -26,7 +28,8 @@ def gpu(repeats: int) -> None:
         print(f"GPU: not measured, because {reason}.")
         return
     check_gpu()
-    sweeps.report(CASES["gpu"], repeats)
+    peers = tuple(name for name in ("jax", "torch") if importlib.util.find_spec(name))
+    sweeps.report([replace(case, peers=peers) for case in CASES["gpu"]], repeats, GPU_SECONDS)
 
 
 def main() -> None:
@@ -38,26 +41,20 @@ def main() -> None:
         "tasks": lambda: sweeps.report(CASES["tasks"], given.repeats),
         "methods": lambda: part("workflow").methods(),
         "commands": lambda: part("workflow").commands(given.repeats),
-        "workflow": lambda: part("workflow").training(
-            given.workflow_repeats, given.sweeps, given.peers
-        ),
-        "memorise": lambda: part("memorising").report("cpu", given.data_dir, given.plot),
-        "memorise-gpu": lambda: part("memorising").report("gpu", given.data_dir, None),
+        "workflow": lambda: part("workflow").training(given.sweeps),
+        "memorise": lambda: part("memorising.peers").report("cpu", given.data_dir, given.plot),
+        "memorise-gpu": lambda: part("memorising.peers").report("gpu", given.data_dir, None),
         "forecasts": lambda: part("forecasts").report(given.data_dir),
         "verify": lambda: part("verifying").errors(),
-        "deep": lambda: part("memorising").deep(given.data_dir),
-        "gains": lambda: part("memorising").gains(given.data_dir),
-        "longest": lambda: part("memorising").longest(given.data_dir),
-        "tune-peer": lambda: part("memorising").tune_peer(given.data_dir),
+        "deep": lambda: part("memorising.alone").deep(given.data_dir),
+        "gains": lambda: part("memorising.alone").gains(given.data_dir),
+        "longest": lambda: part("memorising.alone").longest(given.data_dir),
+        "tune": lambda: part("memorising.tuning").tune(given.data_dir),
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}")
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--workflow-repeats", type=int, default=1)
     parser.add_argument("--sweeps", type=int, default=100, help="of the part `workflow`")
-    parser.add_argument(
-        "--peers", nargs="+", default=["jax", "torch"], help="of the part `workflow`"
-    )
     parser.add_argument("--data-dir", help="a folder with 2701.txt, which is otherwise downloaded")
     parser.add_argument("--plot", type=Path, help="where the part `memorise` draws its times")
     given = parser.parse_args()

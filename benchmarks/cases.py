@@ -27,6 +27,7 @@ class Case:
     sweeps: int = 1  # in one timing, where one is short
     options: dict[str, Any] = field(default_factory=dict)
     task: str = ""  # a batch of `reals`, `labels` or `words`, with `symbols` outputs
+    recall: bool = False  # after each sweep, as in the workflow. Only hcp does it.
     peers: tuple[str, ...] = ("jax", "torch")
 
     @property
@@ -134,6 +135,8 @@ CASES = {
     "gpu": [
         Case("10 seeds of both models", 2, BOTH, "gpu", seeds=10),
         Case("One seed of both models", 2, BOTH, "gpu"),
+        Case("10 seeds, and hcp also recalls", 2, BOTH, "gpu", seeds=10, recall=True),
+        Case("One seed, and hcp also recalls", 2, BOTH, "gpu", recall=True),
         *_sizes("gpu"),
     ],
 }

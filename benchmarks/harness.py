@@ -26,21 +26,21 @@ class Timing:
     megabytes: float = 0
 
 
-def process(cores: list[int]) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _pin, (cores,))
+def process(cores: list[int], device: str = "cpu") -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _pin, (cores, device))
 
 
 def first_cores(count: int) -> list[int]:
     return sorted(os.sched_getaffinity(0))[:count]
 
 
-def _pin(cores: list[int]) -> None:
+def _pin(cores: list[int], device: str) -> None:
     os.sched_setaffinity(0, cores)
     os.environ |= {"OMP_NUM_THREADS": str(len(cores)), "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+    os.environ["JAX_PLATFORMS"] = "cuda" if device == "gpu" else "cpu"
 
 
 def start(side: str, case: Case) -> tuple[float, float, np.ndarray]:
-    os.environ["JAX_PLATFORMS"] = "cuda" if case.device == "gpu" else "cpu"
     started = time.perf_counter()
     module = importlib.import_module(f"benchmarks.{side}_side")
     imported = time.perf_counter()
@@ -66,7 +66,9 @@ def _megabytes(side: str, device: str) -> float:
 def measure(case: Case, repeats: int) -> dict[str, Timing]:
     cores = first_cores(case.cores if case.device == "cpu" else 16)
     with ExitStack() as stack:
-        sides = {side: stack.enter_context(process(cores)) for side in ("hcp", *case.peers)}
+        sides = {
+            side: stack.enter_context(process(cores, case.device)) for side in ("hcp", *case.peers)
+        }
         timings, losses = {}, {}
         for side, worker in sides.items():
             startup, first, loss = worker.submit(start, side, case).result()

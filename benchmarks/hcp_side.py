@@ -47,7 +47,7 @@ def prepare(case: Case, model: str) -> Callable[[], np.ndarray]:
         # What `hcp.train` and the workflow's jobs do for each sweep.
         text = decode(case.text(), "".join(map(chr, range(case.symbols))))
         runs = [Run.untrained(text, model, case.settings, seed) for seed in range(case.seeds)]
-        course = TextCourse(runs, text, recall=False)
+        course = TextCourse(runs, text, case.recall)
         course.start(build(backend, course.setup))
         course.done = 1
 

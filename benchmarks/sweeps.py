@@ -1,5 +1,7 @@
 """Training speed against the peers, as Markdown tables."""
 
+import math
+import time
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,19 +12,28 @@ from benchmarks.markdown import ratio, row, spread, table
 from benchmarks.peak import peak_flops
 
 
-def report(cases: Sequence[Case], repeats: int) -> None:
+def report(cases: Sequence[Case], repeats: int, limit: float = math.inf) -> None:
+    """A row that fails, or that would start after `limit` seconds, says so."""
+    deadline = time.monotonic() + limit
     peak, sides = peak_flops(cases[0].device), ("hcp", *cases[0].peers)
     print(f"Measured peak: {peak / 1e9:.0f} GFLOP/s. Seconds, median (range) of {repeats}.")
     table("Work", *sides, "Ratio to the best peer", "hcp's share of float32's peak")
     measured: dict[str, dict[str, Timing]] = {}
     for case in cases:
-        timings = measured[case.name] = measure(case, repeats)
+        if time.monotonic() > deadline:
+            row(case.name, "not measured, for time")
+            continue
+        try:
+            timings = measured[case.name] = measure(case, repeats)
+        except Exception as error:  # a peer's library may raise anything
+            row(case.name, f"failed: {error!r}")
+            continue
         seconds = [timing.seconds for timing in timings.values()]
         share = case.flops() / np.median(seconds[0]) / peak / case.cores
         row(
             case.name,
             *map(spread, seconds),
-            ratio(seconds, case.target),
+            ratio(seconds, case.target) if case.peers else "",
             "" if case.task else f"{share:.0%}",
         )
 

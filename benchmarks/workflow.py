@@ -1,6 +1,5 @@
 """Whole commands: the workflow against peers that get both cores, and the rest of the path."""
 
-import itertools
 import os
 import subprocess
 import sys
@@ -21,20 +20,25 @@ from hcp.storage.places import ROOT
 SMOKE = ("run", "--cores=2", f"--configfile={ROOT / 'config' / 'smoke.yaml'}")
 
 
-def hcp(folder: str, *arguments: str) -> float:
+def _timed(command: list[Any], folder: str) -> float:
     started = time.perf_counter()
     subprocess.run(
-        [Path(sys.executable).with_name("hcp"), *arguments], cwd=folder, check=True,
-        capture_output=True, preexec_fn=lambda: os.sched_setaffinity(0, first_cores(2)),
+        command, cwd=folder, check=True, capture_output=True,
+        preexec_fn=lambda: os.sched_setaffinity(0, first_cores(2)),
     )  # fmt: skip
     return time.perf_counter() - started
 
 
-def _peer(side: str, sweeps: int) -> float:
+def hcp(folder: str, *arguments: str) -> float:
+    return _timed([Path(sys.executable).with_name("hcp"), *arguments], folder)
+
+
+def _peer(side: str, sweeps: int, precision: str) -> float:
     """A process a core, each with five seeds' worth of sweeps, and no files to write."""
     started = time.perf_counter()
     workers = [process([core]) for core in first_cores(2)]
-    jobs = [worker.submit(start, side, Case("", models=BOTH)) for worker in workers]
+    case = Case("", models=BOTH, options={"precision": precision})
+    jobs = [worker.submit(start, side, case) for worker in workers]
     jobs += [worker.submit(time_sweeps, 5 * sweeps - 1) for worker in workers]  # type: ignore[arg-type]
     for job in wait(jobs).done:
         job.result()
@@ -44,15 +48,20 @@ def _peer(side: str, sweeps: int) -> float:
     return seconds
 
 
-def training(repeats: int, sweeps: int, peers: list[str]) -> None:
-    seconds: dict[str, list[float]] = {side: [] for side in ("hcp", *peers)}
-    for _, side in itertools.product(range(repeats), seconds):
+def training(sweeps: int) -> None:
+    """One run of each. JAX is no faster in bfloat16, and PyTorch is far slower in float32."""
+
+    def ours(precision: str) -> float:
+        settings = "device=cpu", f"iterations={sweeps}", f"precision={precision}"
         with tempfile.TemporaryDirectory() as folder:
-            ours = ("run", "train", "--cores=2", "--config", "device=cpu", f"iterations={sweeps}")
-            seconds[side].append(hcp(folder, *ours) if side == "hcp" else _peer(side, sweeps))
-    table("Work, with start-up", *seconds, "Ratio to the best peer")
-    name = f"Two cores, `snakemake train`, 10 seeds of both models, {sweeps} sweeps"
-    row(name, *map(spread, seconds.values()), ratio(list(seconds.values()), 1.2))
+            return hcp(folder, "run", "train", "--cores=2", "--config", *settings)
+
+    exact, jax = ours("float32"), _peer("jax", sweeps, "float32")
+    rounded, torch = ours("bfloat16"), _peer("torch", sweeps, "bfloat16")
+    table(f"`snakemake train`, {sweeps} sweeps", "hcp", "JAX", "PyTorch", "Ratio to each")
+    row("float32", f"{exact:.0f}", f"{jax:.0f}", "", ratio([[exact], [jax]], 1.2))
+    seconds = rounded, jax, torch
+    row("bfloat16", *(f"{s:.0f}" for s in seconds), ratio([[s] for s in seconds], (2, 1)))
 
 
 def methods() -> None:
@@ -96,3 +105,6 @@ def commands(repeats: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name, arguments in timed.items():
             row(name, spread([hcp(folder, *arguments) for _ in range(repeats)]))
+    for name, code in {"NumPy": "import numpy", "Snakemake": "import snakemake.api"}.items():
+        seconds = [_timed([sys.executable, "-c", code], ".") for _ in range(repeats)]
+        row(f"Only importing {name}", spread(seconds))

@@ -33,8 +33,8 @@ def parse(values: Mapping[str, Any]) -> Settings:
         values = {**values, "models": [values["models"]]}
     # Importing pydantic takes longer than a short recall, whose settings need no conversion.
     if all(_is_ready(key, value) for key, value in values.items()):
-        lists = {key: tuple(value) for key, value in values.items() if type(value) is list}
-        settings = Settings(**values | lists)
+        values.update({key: tuple(value) for key, value in values.items() if type(value) is list})
+        settings = Settings(**values)
     else:
         settings = _converted(values)
     _check_together(settings)
@@ -43,12 +43,10 @@ def parse(values: Mapping[str, Any]) -> Settings:
 
 def _is_ready(key: str, value: Any) -> bool:
     """Whether it plainly has the setting's type and range. If not, pydantic decides."""
-    limits = FIELDS[key].metadata.items()
-    return _is_exactly(FIELDS[key].type, value) and all(
-        _WITHIN[name](value, limit)
-        for name, limit in limits
-        if name in _WITHIN and value is not None
-    )
+    field = FIELDS[key]
+    limits = () if value is None else field.metadata.keys() & _WITHIN.keys()
+    within = (_WITHIN[name](value, field.metadata[name]) for name in limits)
+    return _is_exactly(field.type, value) and all(within)
 
 
 def _is_exactly(kind: Any, value: Any) -> bool:

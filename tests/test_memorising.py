@@ -8,6 +8,7 @@ import hcp
 from hcp.backends.cpu import CpuBackend
 from hcp.cli import main
 from hcp.data.symbols import encode, vocabulary_of
+from hcp.training.build import build
 from hcp.training.loop import train
 from hcp.training.memorising import Attempt, memorise_text
 from hcp.training.recipe import Recipe
@@ -86,8 +87,60 @@ def test_its_sweeps_match_the_oracle_and_the_fixed_ring_stays_fixed(backend):
     assert np.array_equal(attempt.weights()[0]["w_hidden"][:, 7:], start["w_hidden"][:, 7:])
 
 
+def whitened_sweep(backend, recipe):
+    attempt = Attempt(UNSEEN, recipe, 0, np.inf)
+    attempt.start(build(backend, attempt.setup))
+    attempt.prepare(0)
+    attempt.sweep(0)
+    attempt.renew(1)
+    return attempt.sweep
+
+
+def test_whitening_evens_out_strong_directions_and_spares_the_faintest(backend):
+    sweep = whitened_sweep(backend, Recipe(7, 3, 12, 4, 0.01, 1, 0.9, 1, 0.01, 1, np.inf, reach=9))
+    states = backend.read(sweep.steps.state)[0, :, :11].astype(float)
+    variances, directions = np.linalg.eigh(states.T @ states / len(states))
+    turned = directions.T @ backend.read(sweep.optimiser.whitener)[0] @ directions
+    gains, strong = np.diag(turned), variances > 0.02
+    np.testing.assert_allclose(turned, np.diag(gains), atol=1e-3)
+    assert 3 <= strong.sum() < 11
+    assert np.all(abs(gains * np.sqrt(variances) - 0.8)[strong] < 0.21)
+    assert 8.5 < gains.max() < 9.001
+
+
+def test_a_whitened_update_is_adam_in_whitened_coordinates(backend):
+    sweep = whitened_sweep(backend, Recipe(7, 3, 12, 4, 0.01, 1, 0.9, 1, 0.1, 1, np.inf, reach=9))
+    for array in sweep.optimiser.arrays:
+        backend.write(array, 0)
+    before = [backend.read(layer)[0] for layer in sweep.network.layers]
+    sweep(1, 4)  # Adam's first step is the rate times the gradient's sign
+    p = backend.read(sweep.optimiser.whitener)[0].astype(float)
+    for old, new, g in zip(before, sweep.network.layers, sweep.gradient.layers, strict=True):
+        white = p @ backend.read(g)[0, -11:]
+        change = backend.read(new)[0, -11:] - old[-11:]
+        np.testing.assert_allclose(change, -0.01 * p @ (white / (abs(white) + 1e-8)), atol=1e-4)
+
+
+@pytest.mark.parametrize("gains", [False, True])
+def test_bfloat16_is_used_only_where_it_pays_and_loses_nothing(gains, monkeypatch):
+    monkeypatch.setattr(CpuBackend, "gains_from_rounding", lambda self: gains)
+    deep = f"({DIGITS[:1500]}a[{DIGITS[:1500]}b"
+    for text, suits in ((DIGITS, True), (DIGITS[:100], False), (deep, False)):
+        run = hcp.memorise(text, device="cpu")
+        assert (run.settings.precision == "bfloat16") == (gains and suits)
+        assert run.recall() == text
+
+
+def test_float32_takes_over_when_bfloat16_is_slow_to_finish():
+    recipe = Recipe(2, 1, 12, 4, 0.05, 0.07, 1.1, 0.4, 0.03, 1, 140, rounded=True)
+    attempt, rounded = Attempt(DIGITS[:193], recipe, 0, np.inf), []
+    attempt.total = 70
+    train(attempt, CpuBackend(), lambda _: rounded.append(attempt.sweep.rounded), 0)
+    assert rounded == [True] * 61 + [False] * 9
+
+
 def test_the_same_seed_gives_the_same_model_with_any_threads():
-    one, two = (hcp.memorise(DIGITS[:400], threads=n, device="cpu") for n in (1, 2))
+    one, two = (hcp.memorise(DIGITS, threads=n, device="cpu") for n in (1, 2))
     assert np.array_equal(one.weights["w_output"], two.weights["w_output"])
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from hcp.analysis.curves import LEVELS, rank_trend
+from hcp.analysis.recalls import score
 from hcp.backends.cpu import CpuBackend
 from hcp.data.symbols import encode
 from hcp.engine.schedules import TextSchedule
@@ -17,14 +18,12 @@ CHECKS = "soft_distance prompt_errors blank_distance blank_share first_trend fro
 
 def checks_of(run: Run, text: str) -> dict[str, Any]:
     """From the weights and the recall after the last sweep."""
-    argmax, soft = run.predictions[-1]
-    given = len(run.prompt)
-    within_prompt = encode(run.prompt, run.vocabulary)[1:]
-    continuation = run.text_of(argmax)[given:]
+    argmax, soft = (score(run, predicted, text) for predicted in run.predictions[-1])
+    continuation = argmax["text"][len(run.prompt) :]
     return {
-        "distance": Levenshtein.distance(run.text_of(argmax), text),
-        "soft_distance": Levenshtein.distance(run.text_of(soft), text),
-        "prompt_errors": np.count_nonzero(argmax[: given - 1] != within_prompt),
+        "distance": argmax["edit_distance"],
+        "soft_distance": soft["edit_distance"],
+        "prompt_errors": argmax["prompt_errors"],
         "blank_distance": Levenshtein.distance(run.prompt.ljust(len(text)), text),
         "blank_share": continuation.count(" ") / len(continuation),
         "trend": rank_trend(run.loss[-1, :LEVELS])[0],

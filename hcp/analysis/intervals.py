@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 RESAMPLES = 4000
+MOST = 0.8  # the share of seeds in which something must hold, in every rule
 
 
 class Estimate(NamedTuple):

@@ -9,10 +9,10 @@ import pandas as pd
 
 from hcp.analysis.claims import BOTH, CLAIMS, Claim, Rule
 from hcp.analysis.curves import Measures, measure
-from hcp.analysis.intervals import median, share
+from hcp.analysis.intervals import MOST, median, share
 from hcp.analysis.phrases import listing, out_of
 
-MIN_SEEDS, MIN_SWEEPS, MOST = 5, 20, 0.8
+MIN_SEEDS, MIN_SWEEPS = 5, 20
 NOT_APPLICABLE = "not applicable"
 _RESAMPLES, _PLAUSIBLE = 100, 0.05
 _VERBS = {

@@ -45,6 +45,10 @@ class Backend(ABC):
     def _array_code(self) -> AbstractContextManager[Any]:
         """The context in which definitions run."""
 
+    def gains_from_rounding(self) -> bool:
+        """Whether large products are known to be faster here in bfloat16."""
+        return False
+
     def copy(self, values: np.ndarray, runs: int = 1, dtype: type = np.float32) -> Array:
         """A new array, which holds this matrix for each run."""
         array = self.zeros(runs, values.shape[0], values.shape[1], dtype)

@@ -163,6 +163,12 @@ def scatter(table: Array, x: Array, reading: Array, /) -> None:
 # The update
 
 
+@operation(out=SAME, values=SAME)
+def scale(out: Array, values: Array, factor: float, diagonal: float, /) -> None:
+    rows, columns = (np.arange(count, like=out) for count in out.shape[1:])
+    out[...] = factor * values + diagonal * (rows[:, None] == columns).astype(np.float32)
+
+
 @operation(sums=ONE_A_ROW, gradient=SAME)
 def squares(sums: Array, gradient: Array, /) -> None:
     sums[...] = (gradient**2).sum(axis=2, keepdims=True)

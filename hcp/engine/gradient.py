@@ -36,8 +36,9 @@ class Gradient:
         errors, slopes = self.errors[:, :rows], self.slopes[:, :rows]
         network.head.error(errors, steps.state[:, :, network.y], steps.reading, self.shares, clock)
 
-        later = None
-        for first in reversed(range(0, rows, learners)):  # in the paper, just once
+        later, firsts = None, range(0, rows, learners)  # in the paper, there is just one
+        needs_slopes = not network.is_reservoir or (network.y_is_fed_back and len(firsts) > 1)
+        for first in reversed(firsts) if needs_slopes else ():
             now = slice(first, first + learners)
             slope, error, state = slopes[:, now], errors[:, now], steps.state[:, now]
             if later:

@@ -55,6 +55,8 @@ class Momentum(Optimiser):
 
 
 class Adam(Optimiser):
+    CONSTANTS = 0.1, 0.001, 1e-8  # 1 - beta1, 1 - beta2, epsilon
+
     def __init__(self, network: Network, settings: Settings) -> None:
         super().__init__(network, settings)
         self.means, self.squares = network.like_layers(), network.like_layers()
@@ -65,7 +67,7 @@ class Adam(Optimiser):
         ops.tick(self.count)
         layers = zip(self.network.layers, gradient, self.means, self.squares, rates, strict=True)
         for w, g, m, v, rate in layers:
-            ops.adam(w, g, m, v, self.count, rate, 0.1, 0.001, 1e-8)
+            ops.adam(w, g, m, v, self.count, rate, *self.CONSTANTS)
 
 
 def optimiser_for(network: Network, settings: Settings) -> Optimiser:

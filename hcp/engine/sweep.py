@@ -8,10 +8,9 @@ from hcp.backends.launches import Array
 from hcp.engine.gradient import Gradient
 from hcp.engine.inputs import Steps
 from hcp.engine.network import Network
-from hcp.engine.optimisers import optimiser_for
+from hcp.engine.optimisers import Optimiser
 from hcp.engine.schedules import Schedule
 from hcp.engine.size import Size
-from hcp.settings import Settings
 
 
 class Sweep:
@@ -52,7 +51,7 @@ class Sweep:
         return self.backend.read(self.history)[:, 0, :steps]
 
     def __init__(
-        self, network: Network, schedule: Schedule, size: Size, settings: Settings
+        self, network: Network, schedule: Schedule, size: Size, optimiser: Optimiser, rounded: bool
     ) -> None:
         self.network, self.schedule, self.size = network, schedule, size
         self.backend, zeros, runs = network.backend, network.backend.zeros, network.runs
@@ -62,9 +61,9 @@ class Sweep:
         self.losses, self.history = zeros(runs, size.clones, 1), zeros(runs, 1, size.steps)
         self.steps = network.steps(size.depth * size.clones)  # a block of rows a step of a span
         self.last_state = self._every_clone_at(size.depth - 1).state
-        self.gradient, self.optimiser = Gradient(network, size), optimiser_for(network, settings)
-        self.rounded = settings.precision == "bfloat16"
-        self._programs: dict[int, Program] = {}
+        self.gradient, self.optimiser = Gradient(network, size), optimiser
+        self.rounded = rounded  # whether the operands of products are rounded to bfloat16
+        self._programs: dict[tuple[int, bool], Program] = {}
         self._program(size.depth)  # now, so that no sweep's time includes compiling
 
     @property
@@ -74,10 +73,11 @@ class Sweep:
 
     def _program(self, steps: int) -> Program:
         """A short span takes the last rows, so that the newest state is always in one place."""
-        if steps not in self._programs:
+        key = steps, self.rounded
+        if key not in self._programs:
             span = range(self.size.depth - steps, self.size.depth)
-            self._programs[steps] = self.network.compile(self.update, span, rounded=self.rounded)
-        return self._programs[steps]
+            self._programs[key] = self.network.compile(self.update, span, rounded=self.rounded)
+        return self._programs[key]
 
     def _every_clone_at(self, step: int) -> Steps:
         return self._every_clone_over(range(step, step + 1))

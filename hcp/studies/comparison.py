@@ -5,8 +5,6 @@ import pandas as pd
 
 from hcp.analysis.intervals import Estimate, mean
 
-MOST = 0.8  # of the seeds
-
 
 def by_condition(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {str(label): rows for label, rows in table.groupby("condition", sort=False)}

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hcp.studies.comparison import MOST, by_condition
+from hcp.analysis.intervals import MOST
+from hcp.studies.comparison import by_condition
 from hcp.studies.finding import Summary
 
 STARTS = {"toolbox": "the paper's"}  # initial weights, where their setting's name says too little

@@ -1,6 +1,6 @@
 """The one way from settings, data and weights to a sweep on a device."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from hcp.backends.columns import SYMBOL
 from hcp.engine.heads import Softmax, Squared
 from hcp.engine.inputs import Input, OneHot, Rows
 from hcp.engine.network import Network
+from hcp.engine.optimisers import Optimiser, optimiser_for
 from hcp.engine.schedules import Schedule
 from hcp.engine.size import Size
 from hcp.engine.sweep import Sweep
@@ -27,6 +28,7 @@ class Setup(NamedTuple):
     targets: np.ndarray | None = None
     plastic: int | None = None  # how many of the hidden units learn, if not all
     recorded: int = 1  # sweeps whose losses are kept in memory
+    optimiser: Callable[[Network, Settings], Optimiser] = optimiser_for
 
     @property
     def size(self) -> Size:
@@ -48,4 +50,5 @@ def build(backend: Backend, setup: Setup) -> Sweep:
     head = Softmax() if setup.targets is None else Squared(backend.copy(setup.targets))
     network = Network(backend, setup.weights, setup.settings, source, head)
     network.plastic = slice(setup.plastic or network.hidden)
-    return Sweep(network, setup.schedule, size, setup.settings)
+    optimiser = setup.optimiser(network, setup.settings)
+    return Sweep(network, setup.schedule, size, optimiser, setup.settings.precision == "bfloat16")

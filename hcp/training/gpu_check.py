@@ -14,6 +14,7 @@ from hcp.data.symbols import encode, vocabulary_of
 from hcp.engine.inference import Recall
 from hcp.engine.schedules import BatchSchedule, TextSchedule, make_tape
 from hcp.engine.weights import initialise
+from hcp.engine.whitening import WhitenedAdam
 from hcp.errors import HcpError
 from hcp.settings import Settings
 from hcp.training.build import Setup, build
@@ -36,12 +37,18 @@ def _setups(length: int) -> dict[str, Setup]:
         schedule = BatchSchedule(tape, np.array([5, 7]), 2, "clones", _THROUGH_TIME, 0)
         return Setup(_THROUGH_TIME, schedule, [initialise(3, _THROUGH_TIME, 0, inputs) | tables])
 
-    rounded = paper.replace(precision="bfloat16")
+    rounded, elman = paper.replace(precision="bfloat16"), _THROUGH_TIME.replace(feedback="hidden")
     reals, rows = np.random.default_rng(0).normal(size=(symbols + 13, 3)), np.arange(12)
     return {
         "clones": Setup(paper, TextSchedule(text, "clones", paper), weights),
         "regular": Setup(paper, TextSchedule(text, "regular", paper), weights),
         "bfloat16": Setup(rounded, TextSchedule(text[:12], "clones", rounded), weights),
+        "whitened": Setup(
+            elman,
+            TextSchedule(text[:12], "clones", elman),
+            [initialise(symbols, elman, 0)],
+            optimiser=WhitenedAdam,
+        ),
         "vectors": batches(make_tape(rows, rows + 1), 3)._replace(inputs=reals, targets=reals),
         "words": batches(make_tape(np.c_[text[:12], text[1:13]], rows % 3), 6, embeddings=reals),
     }
@@ -58,7 +65,8 @@ def _kernel_errors(backend: Backend, setup: Setup, recall: bool) -> dict[str, fl
     launches: Sequence[Launch] = [one for call in listener.call_args_list for one in call.args[0]]
     errors: dict[str, float] = {}
     for launch in launches:
-        expected = list(map(backend.read, launch.arrays))
+        copies = {id(array): backend.read(array) for array in launch.arrays}  # one may come twice
+        expected = [copies[id(array)] for array in launch.arrays]
         launch.definition(*expected, *launch.scalars)
         backend.compile([launch])(1)
         error = max(map(relative_error, map(backend.read, launch.arrays), expected))

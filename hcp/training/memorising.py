@@ -15,6 +15,7 @@ from hcp.engine.inference import Recall
 from hcp.engine.schedules import EndlessSchedule
 from hcp.engine.size import Size
 from hcp.engine.sweep import Sweep
+from hcp.engine.whitening import WhitenedAdam
 from hcp.errors import DivergedError, NotMemorisedError
 from hcp.training.build import Setup
 from hcp.training.loop import Course, train
@@ -25,7 +26,30 @@ log = logging.getLogger(__name__)
 PATIENCE = 600  # passes over the text, before starting again with a larger network
 HOPEFUL_LOSS = 0.3  # above it, recall is not worth trying
 ROWS_A_RECALLED_STEP = 8  # training between two tries, for each step that the first one took
+ROUNDED_PASSES = 60  # then float32 takes over, in case rounding is what keeps recall from perfect
+RENEWAL_SPACING = 1.3  # the whitening is renewed when the passes have grown by this factor
 KEEP_INTERVAL = 0.25
+
+
+class Tries:
+    """When recall is worth trying. The benchmark's peers follow the same rule."""
+
+    def __init__(self, length: int) -> None:
+        self.length, self.earliest = length, 0.0
+
+    def due(self, loss: float, passes: float) -> bool:
+        return bool(loss <= HOPEFUL_LOSS and passes >= self.earliest)
+
+    def failed(self, right: int, passes: float) -> None:
+        self.earliest = passes + ROWS_A_RECALLED_STEP * right / self.length
+
+
+def schedule_for(numbers: np.ndarray, recipe: Recipe) -> EndlessSchedule:
+    """A sweep is one pass over the text, but from 16 to 256 steps."""
+    whole = Size.of_text(recipe.settings(), "clones", len(numbers), symbols=1)
+    wanted = min(max(whole.steps / whole.clones, 16), 256)
+    steps = min(whole.depth * math.ceil(wanted / whole.depth), whole.steps)
+    return EndlessSchedule(numbers, whole.clones, steps)
 
 
 class Attempt(Course[Run | None]):
@@ -39,31 +63,40 @@ class Attempt(Course[Run | None]):
         weights = recipe.weights(len(vocabulary), seed)
         self.origin = Run.untrained(text, "clones", settings, seed, weights)
         self.label, self.numbers = f"{settings.hidden} hidden units", encode(text, vocabulary)
-        whole = Size.of_text(settings, "clones", len(text), len(vocabulary))
-        wanted = min(max(whole.steps / whole.clones, 16), 256)
-        steps = min(whole.depth * math.ceil(wanted / whole.depth), whole.steps)
-        schedule = EndlessSchedule(self.numbers, whole.clones, steps)
-        self.setup = Setup(settings, schedule, [weights], plastic=recipe.plastic)
+        schedule = schedule_for(self.numbers, recipe)
+        self.setup = Setup(
+            settings, schedule, [weights], plastic=recipe.plastic, optimiser=WhitenedAdam
+        )
         self.boosts = recipe.boosts()
         self.losses: list[np.ndarray] = []
-        self.passes, self.next_try, self.kept, self.perfect = 0.0, 0.0, time.monotonic(), False
+        self.passes, self.kept, self.perfect = 0.0, time.monotonic(), False
+        self.tries, self.next_renewal = Tries(len(text)), 0.0
 
     def start(self, sweep: Sweep) -> None:
         super().start(sweep)
         prompt = self.numbers[: len(self.origin.prompt)]
         self.recall = Recall(sweep.network, prompt, len(self.text), soft=False)
+        assert isinstance(sweep.optimiser, WhitenedAdam)
+        if self.recipe.reach:
+            self.renew = sweep.optimiser.renewal(sweep.steps.state, self.recipe.reach)
         if self.recipe.boost > 1:
             self._catch_up()
 
     def prepare(self, number: int) -> None:
         rate = self.recipe.rate / (1 + self.passes / self.recipe.halving)
-        self.sweep.optimiser.set_rate(rate, self.recipe.recurrent * self.boosts, self.boosts)
+        shares = self.recipe.recurrent * self.boosts, self.recipe.output * self.boosts
+        self.sweep.optimiser.set_rate(rate, *shares)
+        if self.passes > ROUNDED_PASSES:
+            self.sweep.rounded = False
+        if self.recipe.reach and self.passes > self.next_renewal:
+            self.renew(1)
+            self.next_renewal = RENEWAL_SPACING * self.passes
 
     def review(self, loss: np.ndarray) -> bool:
         self.losses.append(loss[0])
         self.passes += self.sweep.size.steps * self.sweep.size.clones / len(self.text)
         mean = loss[0].mean()
-        self.perfect = bool(mean <= HOPEFUL_LOSS and self.passes >= self.next_try and self._try())
+        self.perfect = self.tries.due(mean, self.passes) and self._try()
         now = time.monotonic()
         finished = self.perfect or now > self.deadline or self.passes > PATIENCE
         due = finished or not self.best or now - self.kept > KEEP_INTERVAL
@@ -92,7 +125,7 @@ class Attempt(Course[Run | None]):
 
     def _try(self) -> bool:
         right = self.recall.agrees_until(self.numbers, len(self.origin.prompt))
-        self.next_try = self.passes + ROWS_A_RECALLED_STEP * right / len(self.text)
+        self.tries.failed(right, self.passes)
         # A saved model is recalled on the CPU, whose rounding must not change the text.
         on_cpu = self.sweep.backend.kind == "cpu"
         return right == len(self.text) and (on_cpu or self._run().recall() == self.text)
@@ -113,6 +146,8 @@ def memorise_text(
 ) -> Run:
     deadline, best = time.monotonic() + time_limit, None
     recipe = recipe or Recipe.of(encode(text, vocabulary_of(text)))
+    if not (recipe.kernels and backend.gains_from_rounding()):
+        recipe = dataclasses.replace(recipe, rounded=False)
     while True:
         attempt = Attempt(text, recipe, seed, deadline, best)
         with contextlib.suppress(DivergedError):

@@ -12,25 +12,34 @@ from typing import Any
 import numpy as np
 
 from hcp.data.conflicts import conflict_levels
-from hcp.engine.weights import Weights, named
+from hcp.engine.weights import Weights, named, ring
 from hcp.settings import GIVEN, Settings
 
 DEEP = 200  # from this conflict level on, the fixed ring is too faint to be read without a boost
-# Tuned on Moby Dick at the first three lengths, and extrapolated to the last.
-_LENGTHS = (500, 5000, 12450, 200_000)
+FEWEST_ROUNDED = 96  # hidden units. With fewer, rounding the operands costs what it gains.
+# The benchmark's part `tune` found these on later chapters of Moby Dick. The last is extrapolated.
+_LENGTHS = (500, 5000, 12450, 50_000, 200_000)
 _TUNED = {
-    "plastic": (32, 96, 160, 768),
-    "memory": (32, 32, 64, 192),
-    "clones": (24, 66, 132, 408),
-    "depth": (4, 10, 13, 13),
-    "rate": (0.098, 0.065, 0.055, 0.018),
-    "recurrent": (0.25, 0.14, 0.1, 0.05),
-    "gain": (1.0, 0.95, 0.95, 0.95),
-    "drive": (1.2, 0.5, 0.5, 0.35),
-    "faint": (0.1, 0.06, 0.04, 0.03),
-    "readout": (0.6, 0.84, 0.5, 0.5),
-    "halving": (51, 70, 70, 70),
+    "plastic": (32, 96, 144, 320, 640),
+    "memory": (32, 32, 48, 64, 96),
+    "clones": (30, 54, 90, 264, 516),
+    "depth": (4, 10, 16, 21, 21),
+    "rate": (0.0839, 0.0285, 0.0418, 0.0198, 0.011),
+    "recurrent": (0.224, 0.197, 0.112, 0.108, 0.105),
+    "output": (1.5, 2.01, 1.62, 1.45, 1.45),
+    "gain": (0.863, 0.849, 0.812, 0.858, 0.86),
+    "drive": (2.39, 1.24, 3.03, 2.28, 2.3),
+    "faint": (0.0851, 0.0521, 0.062, 0.0697, 0.06),
+    "readout": (0.614, 0.983, 0.574, 0.333, 0.33),
+    "halving": (67.3, 34.7, 34.2, 33.2, 33),
+    "reach": (2.58, 4.47, 4.45, 9.19, 13),
 }
+MULTIPLES = {"plastic": 16, "memory": 16, "clones": 6, "depth": 1}  # that suit the matrix product
+
+
+def tuned_for(length: int) -> dict[str, float]:
+    place, anchors = math.log(length), np.log(_LENGTHS)
+    return {key: math.exp(np.interp(place, anchors, np.log(row))) for key, row in _TUNED.items()}
 
 
 @dataclass(frozen=True)
@@ -46,16 +55,18 @@ class Recipe:
     faint: float  # deviation of the fixed ring's input weights
     readout: float  # scale of the output weights
     halving: float  # passes over the text until the rate has halved
+    reach: float = 0  # the most that whitening multiplies a direction by, or 0 for none
+    output: float = 1  # the output weights' share of the rate
     boost: float = 1  # of the weights from the fixed ring, and of their rate
     kernels: bool = True
+    rounded: bool = False  # whether training may begin in bfloat16
 
     @classmethod
-    def of(cls, text: np.ndarray, depth: int | None = None) -> "Recipe":
-        """`depth` takes the place of the tuned number of steps in a gradient."""
-        place, anchors = math.log(len(text)), np.log(_LENGTHS)
-        tuned: dict[str, Any] = {
-            k: math.exp(np.interp(place, anchors, np.log(v))) for k, v in _TUNED.items()
-        }
+    def of(
+        cls, text: np.ndarray, depth: int | None = None, base: dict[str, float] | None = None
+    ) -> "Recipe":
+        """`depth` takes the place of the tuned number of steps in a gradient, and `base` of all."""
+        tuned: dict[str, Any] = dict(base or tuned_for(len(text)))
         # A deep conflict needs a longer and fainter fixed ring, which leaves more to the other.
         conflict = max(1, int(conflict_levels(text).max()))
         faint = max(3 / conflict, 0.2 / conflict**0.5)
@@ -63,15 +74,17 @@ class Recipe:
             # The ring then forgets little over the repeat, and counts as if its values were 0.3.
             tuned |= {"faint": 1 / conflict, "boost": 0.3 * conflict**0.5}
             tuned |= {"memory": max(tuned["memory"], 64), "plastic": tuned["plastic"] + 32}
+            tuned["rate"] *= 0.5
         elif faint < tuned["faint"]:
             tuned |= {"faint": faint, "memory": max(tuned["memory"], 5 * conflict**0.5)}
             tuned |= {"plastic": tuned["plastic"] + 32, "rate": 0.7 * tuned["rate"]}
         if depth:  # more clones make up for the predictions that a shallower update loses
             more = min(3, max(1, tuned["depth"] / depth))
             tuned |= {"depth": depth, "clones": more * tuned["clones"]}
-        whole = {"plastic": 16, "memory": 16, "clones": 6, "depth": 1}  # what each is a multiple of
-        rounded = {k: unit * round(tuned[k] / unit) for k, unit in whole.items()}
-        return cls(**tuned | rounded)
+        tuned |= {key: unit * max(1, round(tuned[key] / unit)) for key, unit in MULTIPLES.items()}
+        # In bfloat16, a faint ring would lose what it must remember.
+        rounded = conflict < DEEP and tuned["plastic"] + tuned["memory"] >= FEWEST_ROUNDED
+        return cls(**tuned, rounded=rounded)
 
     def enlarged(self) -> "Recipe":
         """For a text that this one has failed on."""
@@ -94,6 +107,7 @@ class Recipe:
             feedback="hidden",
             optimiser="adam",
             kernels=self.kernels,
+            precision="bfloat16" if self.rounded else "float32",
         )
 
     def boosts(self) -> np.ndarray:
@@ -105,8 +119,9 @@ class Recipe:
         w_hidden = np.zeros((2 * symbols + hidden, hidden), np.float32)
         w_hidden[:symbols] = random.standard_normal((symbols, hidden), np.float32)
         w_hidden[:symbols] *= np.repeat([self.drive, self.faint], sizes)
-        for ring, gain in zip(np.split(np.arange(hidden), sizes[:1]), (self.gain, 1), strict=True):
-            w_hidden[symbols + np.roll(ring, 1), ring] = gain
+        recurrent, plastic = w_hidden[symbols : symbols + hidden], self.plastic
+        recurrent[:plastic, :plastic] = self.gain * ring(plastic)
+        recurrent[plastic:, plastic:] = ring(self.memory)
         w_output = random.standard_normal((hidden, symbols), np.float32) * (
             self.readout / hidden**0.5
         )

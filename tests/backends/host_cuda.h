@@ -7,6 +7,7 @@
 
 #define __global__
 #define __device__
+#define __forceinline__ inline
 struct Index { int x, y, z; };
 static Index threadIdx, blockIdx, blockDim, gridDim;
 
@@ -32,6 +33,9 @@ static unsigned __ballot_sync(unsigned, bool condition) {
     return taken;
 }
 #define __ffs __builtin_ffs
+#define __float_as_uint(value) __builtin_bit_cast(unsigned, value)
+#define __uint_as_float(bits) __builtin_bit_cast(float, unsigned(bits))
+static void __syncwarp() { swapcontext(&lanes[threadIdx.x], &scheduler); }
 
 static void run_warp(bool shuffles) {
     static char stacks[32][1 << 16];
@@ -67,7 +71,7 @@ int launch(void (*kernel)(A...), bool shuffles, Index* shape, void** args, long*
 
 template <typename... A> constexpr auto indices(void (*)(A...)) { return std::index_sequence_for<A...>(); }
 #define LAUNCHER(kernel, shuffles)                                           \
-    extern "C" int launch_##kernel(Index* shape, void** args, long* sizes) { \
+    extern "C" int run_##kernel   (Index* shape, void** args, long* sizes) { \
         return launch(kernel, shuffles, shape, args, sizes, indices(kernel)); \
     }
 
@@ -76,6 +80,14 @@ int cublasCreate_v2(void** handle) { *handle = &scheduler; return 0; }
 int cublasDestroy_v2(void*) { return 0; }
 int cublasSetStream_v2(void* handle, void*) { return handle != &scheduler; }
 int cublasSetWorkspace_v2(void* handle, void*, size_t) { return handle != &scheduler; }
+
+// TF32 has 11 significant bits.
+static unsigned kept_bits = ~0u;
+int cublasSetMathMode(void* handle, int mode) {
+    kept_bits = mode == 3 ? ~0u << 13 : ~0u;
+    return handle != &scheduler || (mode != 0 && mode != 3);
+}
+static float taken(float value) { return __uint_as_float(__float_as_uint(value) & kept_bits); }
 
 // Column-major, with the argument checks of the reference BLAS.
 int cublasSgemmStridedBatched(void* handle, int ta, int tb, int m, int n, int k, const float* alpha,
@@ -88,7 +100,7 @@ int cublasSgemmStridedBatched(void* handle, int ta, int tb, int m, int n, int k,
             for (int i = 0; i < m; i++) {
                 float sum = 0;
                 for (int l = 0; l < k; l++)
-                    sum += a[ta ? l + i * lda : i + l * lda] * b[tb ? j + l * ldb : l + j * ldb];
+                    sum += taken(a[ta ? l + i * lda : i + l * lda]) * taken(b[tb ? j + l * ldb : l + j * ldb]);
                 c[i + j * ldc] = *alpha * sum + (*beta ? *beta * c[i + j * ldc] : 0);
             }
     return 0;

@@ -11,6 +11,7 @@ import functools
 import importlib
 import math
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -23,15 +24,18 @@ import pytest
 from hcp.backends import devices
 from hcp.storage.places import PACKAGE
 
-SOURCE = PACKAGE / "backends" / "gpu" / "kernels.cu"
+FOLDER = PACKAGE / "backends" / "gpu"
+SOURCE = runpy.run_path(FOLDER / "source.py")["source"]()  # its package would import CuPy
 
 
-def build(folder, source=None):
+def build(folder, source=SOURCE):
     if not shutil.which("g++"):
         pytest.skip("needs g++ to run the CUDA kernels on the host")
-    source = source or SOURCE.read_text()
-    kernels = re.findall(r"^KERNEL (\w+)(.*?)^}", source, re.DOTALL | re.MULTILINE)
-    launchers = [f"LAUNCHER({name}, {int('warp_' in body)})" for name, body in kernels]
+    bodies = dict(re.findall(r"^OPERATION (\w+)(.*?)^}", source, re.DOTALL | re.MULTILINE))
+    launchers = []
+    for name, calls in re.findall(r"__global__ void (\w+)(.*)", source):
+        code = calls + "".join(bodies[called] for called in re.findall(r"hcp_\w+", calls))
+        launchers.append(f"LAUNCHER({name}, {int('warp' in code)})")
     header = Path(__file__).with_name("host_cuda.h").read_text()
     (folder / "host.cpp").write_text("\n".join([header, source, *launchers]))
     command = ["g++", "-std=c++17", "-O2", "-shared", "-fPIC", "host.cpp", "-o", "host.so"]
@@ -132,7 +136,7 @@ def _eager(function):
 
 
 def _kernel(library, name):
-    function = getattr(library, f"launch_{name}")
+    function = getattr(library, f"run_{name}")
 
     def launch(grid, block, arguments):
         assert all(isinstance(a, np.ndarray | np.generic) and a.size == 1 for a in arguments)
@@ -185,8 +189,15 @@ class _Cublas:
     def __getattr__(self, name):
         return getattr(self.library, name)
 
+    def cublasSetMathMode(self, *args):
+        self.mode = args
+        return 0
+
     def cublasSgemmStridedBatched(self, *args):
-        Stream.current.captured.append(lambda: self.library.cublasSgemmStridedBatched(*args))
+        library, mode = self.library, self.mode
+        Stream.current.captured.append(
+            lambda: library.cublasSetMathMode(*mode) or library.cublasSgemmStridedBatched(*args)
+        )
         return 0
 
 

@@ -31,20 +31,20 @@ no_card = pytest.mark.skipif(not devices.obstacle(), reason="tests a machine wit
 def test_nvrtc_compiles_every_kernel(architecture):
     from cupy_backends.cuda.libs import nvrtc
 
-    program = nvrtc.createProgram(host_gpu.SOURCE.read_text(), "kernels.cu", (), ())
+    program = nvrtc.createProgram(host_gpu.SOURCE, "kernels.cu", (), ())
     try:
         nvrtc.compileProgram(program, [f"-arch={architecture}", "--std=c++17"])
     finally:
         assert not nvrtc.getProgramLog(program).strip("\0")
     binary = nvrtc.getCUBIN(program)
-    assert all(f"hcp_{name}".encode() in binary for name in OPERATIONS if "matmul" not in name)
+    assert all(f"launch_{name}".encode() in binary for name in OPERATIONS if "matmul" not in name)
 
 
 @needs_cupy
 def test_every_cupy_name_in_the_backend_exists_in_the_real_library():
     import cupy
 
-    source = host_gpu.SOURCE.with_name("__init__.py").read_text()
+    source = (host_gpu.FOLDER / "__init__.py").read_text()
     names = re.findall(r"\bcupy\.([\w.]+)", source)
     names += [f"cuda.Stream.{name}" for name in re.findall(r"stream\.(\w+)\(", source)]
     names += [f"cuda.Device.{name}" for name in re.findall(r"card\.(\w+)", source)]
@@ -70,7 +70,7 @@ def test_gpu_check_on_a_card(capsys):
 
 
 def test_a_wrong_kernel_stops_training_and_is_named(tmp_path, monkeypatch):
-    broken = host_gpu.SOURCE.read_text().replace("(1 - h(row, j))", "(1.5f - h(row, j))")
+    broken = host_gpu.SOURCE.replace("(1 - h(row, j))", "(1.5f - h(row, j))")
     with host_gpu.installed(host_gpu.build(tmp_path, broken), monkeypatch):
         with pytest.raises(hcp.HcpError, match="disagrees with the CPU"):
             hcp.train(TEXT, hidden=16, sigmoid_offset=0, iterations=1, device="auto")
@@ -98,6 +98,15 @@ def test_small_work_stays_on_the_cpu_unless_a_card_is_asked_for(emulated_gpu):
         fitted = hcp.fit("sound", (500, np.sin(range(99))), iterations=1, hidden=4, device=device)
         assert fitted.record["device"][:3] == {"auto": "CPU", "gpu": "GPU"}[device]
     assert Size.of_text(Settings(), "clones", 500, 42).repays_a_card(sweeps=100)
+
+
+def test_a_step_is_13_launches_and_a_step_of_recall_7(emulated_gpu, monkeypatch):
+    counts, end = [], host_gpu.Stream.end_capture
+    monkeypatch.setattr(
+        host_gpu.Stream, "end_capture", lambda self: counts.append(len(self.captured)) or end(self)
+    )
+    hcp.train(TEXT, hidden=16, iterations=1, recall=True)
+    assert set(counts) == {13, 7}
 
 
 def test_a_host_array_never_reaches_a_kernel(emulated_gpu):

@@ -23,6 +23,7 @@ OPERATIONS = {name: value for name, value in vars(ops).items() if hasattr(value,
 SCALARS = {
     "onto": [False, True], "offset": [0, 6], "low": [0, -1], "limit": [0.5, 1e3], "keep": [0, 0.5],
     "bias_column": [0], "forget1": [0.1], "forget2": [0.001], "epsilon": [1e-8],
+    "factor": [0, -1.5], "diagonal": [0, 2],
 }  # fmt: skip
 
 
@@ -52,7 +53,7 @@ def random_values(name, shape, whole, sizes, random):
 @pytest.mark.parametrize("kernels", [True, False], ids=["kernel", "definition"])
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_a_backend_computes_the_definition_and_writes_nothing_else(backend, name, kernels):
-    assert name in backend.kernel_names() or (name, backend.kind) == ("rounded_matmul", "gpu")
+    assert name in backend.kernel_names()
     shapes, random = OPERATIONS[name].shapes, np.random.default_rng(list(name.encode()))
     parameters = list(inspect.signature(OPERATIONS[name]).parameters)
     for _ in range(12):

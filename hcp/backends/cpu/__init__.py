@@ -41,6 +41,13 @@ class CpuBackend(Backend):
     def memory(self) -> int:
         return host_memory()
 
+    def gains_from_rounding(self) -> bool:
+        """AMD's processors have twice the peak in bfloat16. Intel's have the instruction only."""
+        from hcp.backends.cpu.native import target
+
+        name, features = target()
+        return name.startswith("znver") and "+avx512bf16" in features
+
     def kernel_names(self) -> Collection[str]:
         return CODES
 

@@ -226,6 +226,15 @@ def scatter(rows: range, table: Matrix, x: Matrix, reading: Matrix) -> None:
 
 
 @compiled
+def scale(rows: range, out: Matrix, values: Matrix, factor: float, diagonal: float) -> None:
+    for row in rows:
+        for j in range(0, out.columns, LANES):
+            put(out, row, j, get(values, row, j) * factor)
+        if row < out.columns:
+            real(out, row, row)[0] += diagonal
+
+
+@compiled
 def squares(rows: range, sums: Matrix, gradient: Matrix) -> None:
     for row in rows:
         lanes = zeros(LANES)

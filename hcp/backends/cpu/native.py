@@ -1,4 +1,4 @@
-"""The compiled kernels, kept in a file. Loading it takes a tenth of the time of importing Numba."""
+"""The compiled kernels, kept in a file. It loads far faster than Numba can be imported."""
 
 import contextlib
 import ctypes
@@ -37,6 +37,13 @@ def load_replay() -> Callable[..., None]:
     return function
 
 
+@functools.cache
+def target() -> tuple[str, str]:
+    """The processor and features that Numba compiles for."""
+    name = os.environ.get("NUMBA_CPU_NAME", llvm.get_host_cpu_name())
+    return name, os.environ.get("NUMBA_CPU_FEATURES", llvm.get_host_cpu_features().flatten())
+
+
 def _object_code() -> bytes:
     name, folders = _file_name(), _folders()
     for folder in folders:
@@ -62,16 +69,18 @@ def _object_code() -> bytes:
 
 def _file_name() -> str:
     """The nodes of a cluster may share a folder, and differ in their processors."""
-    processor = llvm.get_process_triple(), llvm.get_host_cpu_name()
-    features = llvm.get_host_cpu_features().flatten()
     options = {key: value for key, value in os.environ.items() if key.startswith("NUMBA_")}
     options.pop("NUMBA_CACHE_DIR", None)
-    key = digest(processor, features, options, llvmlite.__version__, code_digest(SOURCES))
+    key = digest(
+        llvm.get_process_triple(), target(), options, llvmlite.__version__, code_digest(SOURCES)
+    )
     return f"kernels-{key}.bin"
 
 
 def _folders() -> list[Path]:
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return [Path(chosen)]
-    users = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return [HERE / "__pycache__", Path(users, "hcp")]
+    folders = [HERE / "__pycache__"]
+    with contextlib.suppress(RuntimeError):  # a user may have no home
+        folders.append(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "hcp"))
+    return folders

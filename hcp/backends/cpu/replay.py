@@ -123,6 +123,8 @@ def _dispatch(launch: Any, run: int, rows: range, panel: int) -> None:
         kernels.sigmoid_back(rows, a, b, scalars[0])
     elif op == Op.scatter:
         kernels.scatter(rows, a, b, c)
+    elif op == Op.scale:
+        kernels.scale(rows, a, b, scalars[0], scalars[1])
     elif op == Op.squares:
         kernels.squares(rows, a, b)
     elif op == Op.clip:

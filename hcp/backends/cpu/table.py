@@ -11,7 +11,7 @@ from hcp.backends.launches import Launch
 Op = IntEnum(
     "Op",
     "read carry gather matmul sigmoid softmax squared average output_error squared_error "
-    "softmax_back add sigmoid_back scatter squares clip momentum adam tick choose "
+    "softmax_back add sigmoid_back scatter scale squares clip momentum adam tick choose "
     "rounded_matmul pair_rows pair_columns",
 )
 CODES = {op.name: op.value for op in Op}

@@ -2,9 +2,7 @@
 
 import functools
 import math
-import re
-from collections.abc import Collection, Sequence
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 import cupy
@@ -13,14 +11,15 @@ import numpy as np
 from hcp.backends.base import Backend, Program
 from hcp.backends.devices import Claim
 from hcp.backends.gpu.cublas import WORKSPACE_BYTES, Cublas
+from hcp.backends.gpu.source import PARAMETERS, in_pairs, kernel_name, source
 from hcp.backends.launches import Array, Launch
+from hcp.backends.operations import transposed
 
-SOURCE = Path(__file__).with_name("kernels.cu")
 WARP, ROWS_A_BLOCK, CLIP_BLOCKS = 32, 4, 16
 # In these kernels the columns are independent, so several warps may share a row.
 _BY_ELEMENT = {
     "carry", "gather", "add", "adam", "sigmoid", "output_error", "sigmoid_back", "scatter",
-    "momentum",
+    "momentum", "scale", "round",
 }  # fmt: skip
 _VIEW = np.dtype(
     [("data", "u8"), ("run_stride", "i8"), ("row_stride", "i8"), ("rows", "i4"), ("columns", "i4")]
@@ -42,10 +41,8 @@ class GpuBackend(Backend):
         self.stream = cupy.cuda.Stream(non_blocking=True)
 
     @functools.cached_property
-    def kernels(self) -> dict[str, Any]:
-        code = SOURCE.read_text(encoding="utf-8")
-        module, names = cupy.RawModule(code=code), re.findall(r"KERNEL hcp_(\w+)", code)
-        return {name: module.get_function(f"hcp_{name}") for name in names}
+    def module(self) -> Any:
+        return cupy.RawModule(code=source())
 
     @functools.cached_property
     def cublas(self) -> Cublas:
@@ -70,36 +67,57 @@ class GpuBackend(Backend):
         return int(self.card.mem_info[0] + cupy.get_default_memory_pool().free_bytes())
 
     def kernel_names(self) -> Collection[str]:
-        return {"matmul", *self.kernels}
+        return {"matmul", "rounded_matmul", *PARAMETERS}
 
     def _array_code(self) -> Any:
         return self.stream
 
     def _fuse(self, launches: Sequence[Launch]) -> Program:
-        cublas = self.cublas  # made before the capture, which allows no allocation
+        for launch in launches:
+            if not all(isinstance(array, cupy.ndarray) for array in launch.arrays):
+                raise TypeError(f"A host array was passed to the GPU kernel {launch.name}.")
+        # A capture allows neither allocating nor loading, so all of that comes first.
+        launches = list(self._with_rounding(launches))
+        calls = list(map(self._prepared, in_pairs(launches)))
         with self.stream:
             self.stream.begin_capture()
             try:
-                for launch in launches:
-                    self._launch(launch, cublas)
+                for call in calls:
+                    call()
             finally:
                 graph = self.stream.end_capture()
         return _Replay(graph, self, launches)
 
-    def _launch(self, launch: Launch, cublas: Cublas) -> None:
-        name, _, arrays, scalars = launch
-        if not all(isinstance(array, cupy.ndarray) for array in arrays):
-            raise TypeError(f"A host array was passed to the GPU kernel {name}.")
-        if name == "matmul":
-            out, a, b = arrays
-            cublas.matmul(out, a, b, bool(scalars[0]))
-            return
-        runs, rows, columns = arrays[0].shape
-        warps_a_row = math.ceil(columns / WARP) if name in _BY_ELEMENT else 1
+    def _with_rounding(self, launches: Sequence[Launch]) -> Iterator[Launch]:
+        """Each rounded product gets rounded copies of its operands."""
+        copy_for = functools.cache(lambda side, shape: self.zeros(*shape))
+        for launch in launches:
+            out, *operands = launch.arrays
+            for side, operand in enumerate(operands if launch.name == "rounded_matmul" else ()):
+                is_turned = operand.strides[2] != 4
+                lying = transposed(operand) if is_turned else operand
+                copy = copy_for(side, lying.shape)
+                yield launch._replace(name="round", arrays=(copy, lying), scalars=())
+                operands[side] = transposed(copy) if is_turned else copy
+            yield launch._replace(arrays=(out, *operands))
+
+    def _prepared(self, group: Sequence[Launch]) -> Callable[[], None]:
+        names = tuple(launch.name for launch in group)
+        if names[0].endswith("matmul"):
+            onto, rounded = bool(group[0].scalars[0]), names[0] == "rounded_matmul"
+            out, a, b = group[0].arrays
+            return functools.partial(self.cublas.matmul, out, a, b, onto, rounded)
+
+        runs, rows, columns = np.max([launch.arrays[0].shape for launch in group], axis=0).tolist()
+        by_element = set(names) <= _BY_ELEMENT
         blocks = math.ceil(rows / ROWS_A_BLOCK)
-        grid = (min(blocks, CLIP_BLOCKS) if name == "clip" else blocks, runs, warps_a_row)
-        arguments = (*map(_view, arrays), *map(np.float32, scalars))
-        self.kernels[name](grid, (WARP, ROWS_A_BLOCK, 1), arguments)
+        blocks = min(blocks, CLIP_BLOCKS) if names[0] == "clip" else blocks
+        grid = blocks, runs, math.ceil(columns / WARP) if by_element else 1
+        arguments: list[Any] = []
+        for launch in group:
+            arguments += *map(_view, launch.arrays), *map(np.float32, launch.scalars)
+        kernel = self.module.get_function(kernel_name(names))
+        return functools.partial(kernel, grid, (WARP, ROWS_A_BLOCK, 1), tuple(arguments))
 
 
 class _Replay:

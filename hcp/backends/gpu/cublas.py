@@ -14,6 +14,7 @@ from hcp.errors import HcpError
 
 WORKSPACE_BYTES = 32 << 20  # cuBLAS must not allocate during a capture
 _PLAIN, _TRANSPOSED = 0, 1
+_DEFAULT_MATH, _TF32_MATH = 0, 3
 
 
 def load_library() -> Any:
@@ -23,8 +24,6 @@ def load_library() -> Any:
 
 
 class Cublas:
-    """Full float32: the default math mode, which uses no TF32."""
-
     def __init__(self, stream: int, workspace: Array) -> None:
         self.library, self.handle, self.workspace = load_library(), c_void_p(), workspace
         self._call("cublasCreate_v2", byref(self.handle))
@@ -37,7 +36,11 @@ class Cublas:
             c_size_t(workspace.nbytes),
         )
 
-    def matmul(self, out: Array, a: Array, b: Array, add: bool) -> None:
+    def matmul(self, out: Array, a: Array, b: Array, add: bool, rounded: bool) -> None:
+        """In float32. TF32 holds a `rounded` operand exactly, so tensor cores may take it."""
+        self._call(
+            "cublasSetMathMode", self.handle, c_int(_TF32_MATH if rounded else _DEFAULT_MATH)
+        )
         # cuBLAS is column-major, so it sees every matrix transposed: out.T = b.T @ a.T.
         runs, rows, columns = out.shape
         (b_form, *b_layout), (a_form, *a_layout) = _operand(b), _operand(a)

@@ -1,4 +1,4 @@
-// The GPU's kernels. ../operations.py defines what they do.
+// What ../operations.py defines, in CUDA. source.py makes a kernel of each, and of some in a row.
 // A warp works on one row of the first argument, and blockIdx.y is the run.
 
 enum { TARGET, FRESH, SYMBOL, NO_TARGET = -1, WARP = 32 };
@@ -16,7 +16,7 @@ template <typename T> struct View {
 typedef View<float> Reals;
 typedef View<int> Wholes;
 
-#define KERNEL extern "C" __global__ void
+#define OPERATION __device__ __forceinline__ void
 #define ROW_OF(view)                                       \
     const int row = blockIdx.x * blockDim.y + threadIdx.y; \
     if (row >= view.rows) return
@@ -38,7 +38,7 @@ __device__ float warp_max(float value) {
 // Bit n is set if lane n's condition holds.
 __device__ unsigned warp_votes(bool condition) { return __ballot_sync(~0u, condition); }
 
-KERNEL hcp_read(Wholes reading, Wholes tape, Wholes itinerary, Wholes clock) {
+OPERATION hcp_read(Wholes reading, Wholes tape, Wholes itinerary, Wholes clock) {
     ROW_OF(reading);
     const int step = clock(0, 0);
     const int* own = &itinerary(row, 0);
@@ -49,24 +49,34 @@ KERNEL hcp_read(Wholes reading, Wholes tape, Wholes itinerary, Wholes clock) {
     }
 }
 
-KERNEL hcp_carry(Reals out, Reals state, Wholes reading, float bias_column) {
+OPERATION hcp_carry(Reals out, Reals state, Wholes reading, float bias_column) {
     ROW_OF(out);
     FOR_COLUMNS(out) out(row, j) = reading(row, FRESH) ? float(j == int(bias_column)) : state(row, j);
 }
 
-KERNEL hcp_gather(Reals x, Reals table, Wholes reading) {
+// To the nearest number with eight significant bits, and a tie to the even one.
+OPERATION hcp_round(Reals out, Reals values) {
+    ROW_OF(out);
+    FOR_COLUMNS(out) {
+        const float value = values(row, j);
+        const unsigned bits = __float_as_uint(value);
+        out(row, j) = value != value ? value : __uint_as_float((bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF0000);
+    }
+}
+
+OPERATION hcp_gather(Reals x, Reals table, Wholes reading) {
     ROW_OF(x);
     FOR_COLUMNS(x) x(row, j) = table(reading(row, SYMBOL + j / table.columns), j % table.columns);
 }
 
-KERNEL hcp_sigmoid(Reals h, Reals table, Wholes reading, float offset, float low) {
+OPERATION hcp_sigmoid(Reals h, Reals table, Wholes reading, float offset, float low) {
     ROW_OF(h);
     const float span = 1 - low;
     FOR_COLUMNS(h)
         h(row, j) = low + span / (1 + expf(offset - span * (h(row, j) + table(reading(row, SYMBOL), j))));
 }
 
-KERNEL hcp_squared(Reals losses, Reals y, Wholes reading, Reals table) {
+OPERATION hcp_squared(Reals losses, Reals y, Wholes reading, Reals table) {
     ROW_OF(losses);
     const int target = reading(row, TARGET);
     float sum = 0;
@@ -78,19 +88,19 @@ KERNEL hcp_squared(Reals losses, Reals y, Wholes reading, Reals table) {
     if (threadIdx.x == 0) losses(row, 0) = sum / y.columns;
 }
 
-KERNEL hcp_squared_error(Reals error, Reals y, Wholes reading, Reals share, Wholes clock, Reals table) {
+OPERATION hcp_squared_error(Reals error, Reals y, Wholes reading, Reals share, Wholes clock, Reals table) {
     ROW_OF(error);
     const int target = reading(row, TARGET);
     const float scale = 2 * share(0, clock(0, 0) - 1) / y.columns;
     FOR_COLUMNS(error) error(row, j) = target == NO_TARGET ? 0 : (y(row, j) - table(target, j)) * scale;
 }
 
-KERNEL hcp_add(Reals out, Reals values) {
+OPERATION hcp_add(Reals out, Reals values) {
     ROW_OF(out);
     FOR_COLUMNS(out) out(row, j) += values(row, j);
 }
 
-KERNEL hcp_softmax(Reals y, Reals losses, Wholes reading) {
+OPERATION hcp_softmax(Reals y, Reals losses, Wholes reading) {
     ROW_OF(y);
     const int target = reading(row, TARGET);
     float peak = -3.4e38f, sum = 0;
@@ -105,7 +115,7 @@ KERNEL hcp_softmax(Reals y, Reals losses, Wholes reading) {
     }
 }
 
-KERNEL hcp_average(Reals history, Reals losses, Wholes reading, Wholes clock) {
+OPERATION hcp_average(Reals history, Reals losses, Wholes reading, Wholes clock) {
     ROW_OF(history);
     double sum = 0;
     int count = 0;
@@ -118,7 +128,7 @@ KERNEL hcp_average(Reals history, Reals losses, Wholes reading, Wholes clock) {
     if (threadIdx.x == 0) history(row, clock(0, 0)++) = sum / (count ? count : 1);
 }
 
-KERNEL hcp_output_error(Reals error, Reals y, Wholes reading, Reals share, Wholes clock) {
+OPERATION hcp_output_error(Reals error, Reals y, Wholes reading, Reals share, Wholes clock) {
     ROW_OF(error);
     const int target = reading(row, TARGET);
     const float scale = share(0, clock(0, 0) - 1);
@@ -126,7 +136,7 @@ KERNEL hcp_output_error(Reals error, Reals y, Wholes reading, Reals share, Whole
         error(row, j) = target == NO_TARGET ? 0 : (y(row, j) - (j == target)) * scale;
 }
 
-KERNEL hcp_softmax_back(Reals error, Reals y, Reals dy) {
+OPERATION hcp_softmax_back(Reals error, Reals y, Reals dy) {
     ROW_OF(error);
     float dot = 0;
     FOR_COLUMNS(y) dot += y(row, j) * dy(row, j);
@@ -134,14 +144,14 @@ KERNEL hcp_softmax_back(Reals error, Reals y, Reals dy) {
     FOR_COLUMNS(y) error(row, j) += y(row, j) * (dy(row, j) - dot);
 }
 
-KERNEL hcp_sigmoid_back(Reals dh, Reals h, float low) {
+OPERATION hcp_sigmoid_back(Reals dh, Reals h, float low) {
     ROW_OF(dh);
     FOR_COLUMNS(dh) dh(row, j) *= (h(row, j) - low) * (1 - h(row, j));
 }
 
 // Each thread sums one element in the clones' order. Atomic adds would make runs irreproducible.
 // The lanes look at 32 clones at once, and then visit only those that read this row's symbol.
-KERNEL hcp_scatter(Reals table, Reals x, Wholes reading) {
+OPERATION hcp_scatter(Reals table, Reals x, Wholes reading) {
     ROW_OF(table);
     const int j = blockIdx.z * WARP + threadIdx.x;
     float sum = 0;
@@ -155,7 +165,12 @@ KERNEL hcp_scatter(Reals table, Reals x, Wholes reading) {
     if (j < table.columns) table(row, j) = sum;
 }
 
-KERNEL hcp_squares(Reals sums, Reals gradient) {
+OPERATION hcp_scale(Reals out, Reals values, float factor, float diagonal) {
+    ROW_OF(out);
+    FOR_COLUMNS(out) out(row, j) = factor * values(row, j) + diagonal * (row == j);
+}
+
+OPERATION hcp_squares(Reals sums, Reals gradient) {
     ROW_OF(sums);
     float sum = 0;
     FOR_COLUMNS(gradient) sum += gradient(row, j) * gradient(row, j);
@@ -164,7 +179,7 @@ KERNEL hcp_squares(Reals sums, Reals gradient) {
 }
 
 // Every warp needs the whole norm, so there are few warps, and each takes many rows.
-KERNEL hcp_clip(Reals gradient, Reals sums, float limit) {
+OPERATION hcp_clip(Reals gradient, Reals sums, float limit) {
     float sum = 0;
     FOR_LANES(i, sums.rows) sum += sums(i, 0);
     const float norm = sqrtf(warp_sum(sum));
@@ -174,13 +189,13 @@ KERNEL hcp_clip(Reals gradient, Reals sums, float limit) {
         FOR_COLUMNS(gradient) gradient(row, j) *= limit / norm;
 }
 
-KERNEL hcp_momentum(Reals w, Reals g, Reals v, Reals rate, float momentum) {
+OPERATION hcp_momentum(Reals w, Reals g, Reals v, Reals rate, float momentum) {
     ROW_OF(w);
     FOR_COLUMNS(w) w(row, j) -= v(row, j) = momentum * v(row, j) + rate(row, 0) * g(row, j);
 }
 
-KERNEL hcp_adam(Reals w, Reals g, Reals m, Reals v, Wholes count, Reals rate, float forget1,
-                float forget2, float epsilon) {
+OPERATION hcp_adam(Reals w, Reals g, Reals m, Reals v, Wholes count, Reals rate, float forget1,
+                   float forget2, float epsilon) {
     ROW_OF(w);
     const float step = rate(row, 0) / -expm1f(count(0, 0) * log1pf(-forget1));
     const float unbias = 1 / -expm1f(count(0, 0) * log1pf(-forget2));
@@ -191,12 +206,12 @@ KERNEL hcp_adam(Reals w, Reals g, Reals m, Reals v, Wholes count, Reals rate, fl
     }
 }
 
-KERNEL hcp_tick(Wholes count) {
+OPERATION hcp_tick(Wholes count) {
     ROW_OF(count);
     if (threadIdx.x == 0) count(row, 0)++;
 }
 
-KERNEL hcp_choose(Reals x, Wholes predicted, Reals y, Wholes prompt, Wholes clock) {
+OPERATION hcp_choose(Reals x, Wholes predicted, Reals y, Wholes prompt, Wholes clock) {
     ROW_OF(x);
     const int step = clock(0, 0);
     const bool prompted = step + 1 < prompt.columns;

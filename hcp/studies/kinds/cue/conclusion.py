@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from hcp.analysis.intervals import MOST
 from hcp.analysis.phrases import counted, listing, out_of
 from hcp.studies import reach
-from hcp.studies.comparison import MOST
 from hcp.studies.finding import Detail, Finding, Summary
 from hcp.studies.spec import Study
 

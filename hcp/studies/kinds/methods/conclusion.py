@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hcp.analysis.intervals import MOST
 from hcp.analysis.phrases import listing, number
-from hcp.studies.comparison import MOST, by_condition
+from hcp.studies.comparison import by_condition
 from hcp.studies.finding import Finding
 from hcp.studies.spec import Study
 

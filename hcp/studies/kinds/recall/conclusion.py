@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from hcp.analysis import intervals
+from hcp.analysis.intervals import MOST
 from hcp.analysis.phrases import interval, listing, out_of
-from hcp.studies.comparison import MOST, by_condition, having, outcome_of
+from hcp.studies.comparison import by_condition, having, outcome_of
 from hcp.studies.finding import Finding
 from hcp.studies.spec import Study
 

@@ -1,0 +1,1 @@
+"""Time to the first perfect recall: `hcp.memorise` against tuned peers."""

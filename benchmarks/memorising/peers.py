@@ -1,0 +1,87 @@
+"""Every side on texts that none was tuned on: within a warm process, and as a whole process."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import workflow
+from benchmarks.harness import first_cores, process
+from benchmarks.markdown import ratio, row, spread, table
+from benchmarks.memorising.race import SIDES, race
+from benchmarks.memorising.texts import LENGTHS, moby_dick, unseen
+from hcp.report.figures import files, style
+
+SEEDS, LIMIT, TARGET = range(3), 600, 10
+
+
+def _seconds(side: str, text: str, device: str, cores: int, seeds: Sequence[int]) -> list[float]:
+    with process(first_cores(cores), device) as worker:
+        worker.submit(race, side, text[:100], 0, 1, device=device).result()  # loads the libraries
+        jobs = [worker.submit(race, side, text, seed, LIMIT, device=device) for seed in seeds]
+        return [job.result().seconds for job in jobs]
+
+
+def _best_cores(side: str, text: str, device: str) -> int:
+    """A small network may be faster on one core than on two. hcp decides that for itself."""
+    if side == "hcp" or device == "gpu":
+        return 2
+    return min((1, 2), key=lambda cores: _seconds(side, text, device, cores, [9]))
+
+
+def _whole_process(side: str, text: str, cores: int) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "text")).write_bytes(text.encode())
+        if side == "hcp":
+            return workflow.hcp(folder, "memorise", "text", "-o=model", "--device=cpu")
+        started = time.perf_counter()
+        subprocess.run(
+            [sys.executable, "-m", f"{__package__}.race", side, path], check=True,
+            env=os.environ | {"JAX_PLATFORMS": "cpu", "OMP_NUM_THREADS": str(cores)},
+            preexec_fn=lambda: os.sched_setaffinity(0, first_cores(2)),
+        )  # fmt: skip
+        return time.perf_counter() - started
+
+
+def report(device: str, data_dir: str | None, plot: Path | None) -> None:
+    book, cores, medians = moby_dick(data_dir), {}, []
+    table("Text, characters", *SIDES.values(), "Ratio to the best LSTM", "To the best of all")
+    for length in LENGTHS:
+        cores[length] = {side: _best_cores(side, book[-length:], device) for side in SIDES}
+        for name, text in unseen().items():
+            ours, recipe, *lstms = seconds = [
+                _seconds(side, text[:length], device, count, SEEDS)
+                for side, count in cores[length].items()
+            ]
+            ratios = ratio([ours, *lstms], TARGET), ratio([ours, recipe, *lstms], TARGET)
+            row(f"{name}, {length:,}", *map(spread, seconds), *ratios)
+            medians.append(np.median(seconds, axis=1))
+    if plot:
+        _plot(np.reshape(medians, (len(LENGTHS), -1, len(SIDES))), plot)
+    if device == "cpu":
+        table("Whole process, one run", *SIDES.values(), "Ratio to the best")
+        chapter = book[: LENGTHS[-1]].replace("\r", "")  # as `hcp memorise` reads a file
+        for length in LENGTHS:
+            whole = [_whole_process(s, chapter[:length], n) for s, n in cores[length].items()]
+            cells = (f"{seconds:.3g}" for seconds in whole)
+            row(f"Moby Dick, {len(chapter[:length]):,}", *cells, f"{min(whole[1:]) / whole[0]:.1f}")
+
+
+def _plot(medians: np.ndarray, path: Path) -> None:
+    """From [length, text, side]. A dot is a text, and the line joins their geometric means."""
+    figure, (axes,) = style.panels(1)
+    for seconds, label, colour in zip(
+        np.moveaxis(medians, 2, 0), SIDES.values(), style.PALETTE, strict=False
+    ):
+        axes.plot(LENGTHS, np.exp(np.log(seconds).mean(axis=1)), color=colour, label=label)
+        axes.plot(LENGTHS, seconds, ".", color=colour)
+    axes.set(xscale="log", yscale="log", xlabel="Characters", ylabel="Seconds to perfect recall")
+    axes.set_xticks(LENGTHS, [f"{n:,}" for n in LENGTHS])
+    style.plain_log_ticks(axes)
+    axes.legend()
+    files.save(figure, path, 100)
