@@ -35,7 +35,7 @@ test-examples test-conda test-slurm: test-%: $(READY)
 	$(BIN)/pytest -m $*
 
 # The engine's tests on an emulated Arm processor.
-test-arm:
+test-arm: $(READY)
 	bash .ci/arm
 
 # The kernels' check and the benchmark, as one file. The peers cannot be installed beside CUDA 12.

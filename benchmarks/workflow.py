@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.cases import BOTH, Case
 from benchmarks.harness import first_cores, process, start, time_sweeps
@@ -51,10 +52,16 @@ def _peer(side: str, sweeps: int, precision: str) -> float:
 def training(sweeps: int) -> None:
     """One run of each. JAX is no faster in bfloat16, and PyTorch is far slower in float32."""
 
+    verdicts = {}
+
     def ours(precision: str) -> float:
-        settings = "device=cpu", f"iterations={sweeps}", f"precision={precision}"
+        settings = "device=cpu", f"iterations={sweeps}", f"precision={precision}", "name=timed"
         with tempfile.TemporaryDirectory() as folder:
-            return hcp(folder, "run", "train", "--cores=2", "--config", *settings)
+            seconds = hcp(folder, "run", "train", "--cores=2", "--config", *settings)
+            hcp(folder, "run", "statistics", "--cores=2", "--config", *settings)
+            claims = pd.read_parquet(Path(folder, "results/timed/claims.parquet"))
+        verdicts[precision] = claims.set_index(["claim", "model"]).verdict
+        return seconds
 
     exact, jax = ours("float32"), _peer("jax", sweeps, "float32")
     rounded, torch = ours("bfloat16"), _peer("torch", sweeps, "bfloat16")
@@ -62,6 +69,9 @@ def training(sweeps: int) -> None:
     row("float32", f"{exact:.0f}", f"{jax:.0f}", "", ratio([[exact], [jax]], 1.2))
     seconds = rounded, jax, torch
     row("bfloat16", *(f"{s:.0f}" for s in seconds), ratio([[s] for s in seconds], (2, 1)))
+    table("Claim", *verdicts)
+    for (claim, model), own in pd.DataFrame(verdicts).iterrows():
+        row(f"{claim}, {model}", *own)
 
 
 def methods() -> None:
