@@ -1,11 +1,14 @@
 """Every side on texts that none was tuned on: within a warm process, and as a whole process."""
 
+import functools
 import os
+import string
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -17,14 +20,36 @@ from benchmarks.memorising.race import SIDES, race
 from benchmarks.memorising.texts import LENGTHS, moby_dick, unseen
 from hcp.report.figures import files, style
 
-SEEDS, LIMIT, TARGET = range(3), 600, 10
+SEEDS, TARGET = range(3), 10
+LIMIT = 60  # seconds. A side that needs longer gets no further seeds on that text.
+
+
+@functools.cache
+def _worker(side: str, cores: int, device: str) -> ProcessPoolExecutor:
+    worker = process(first_cores(cores), device)
+    worker.submit(race, side, string.ascii_letters, 0, 1, device=device).result()  # the imports
+    return worker
 
 
 def _seconds(side: str, text: str, device: str, cores: int, seeds: Sequence[int]) -> list[float]:
-    with process(first_cores(cores), device) as worker:
-        worker.submit(race, side, text[:100], 0, 1, device=device).result()  # loads the libraries
-        jobs = [worker.submit(race, side, text, seed, LIMIT, device=device) for seed in seeds]
-        return [job.result().seconds for job in jobs]
+    seconds: list[float] = []
+    for seed in seeds:
+        if np.isfinite(seconds).all():
+            job = _worker(side, cores, device).submit(race, side, text, seed, LIMIT, device=device)
+            seconds.append(job.result().seconds)
+    return seconds
+
+
+def _cell(seconds: list[float]) -> str:
+    finished = np.isfinite(seconds).all()
+    return spread(seconds) if finished else f"seed {len(seconds) - 1} not in {LIMIT}"
+
+
+def _ratio(ours: list[float], *peers: list[float]) -> str:
+    """A peer that was stopped is credited with its quickest seed, or else with the limit."""
+    credited = [own if np.isfinite(own).all() else [min(*own, LIMIT)] for own in peers]
+    best = min(credited, key=np.median)
+    return "at least " * (best not in peers) + ratio([ours, best], TARGET)
 
 
 def _best_cores(side: str, text: str, device: str) -> int:
@@ -58,9 +83,9 @@ def report(device: str, data_dir: str | None, plot: Path | None) -> None:
                 _seconds(side, text[:length], device, count, SEEDS)
                 for side, count in cores[length].items()
             ]
-            ratios = ratio([ours, *lstms], TARGET), ratio([ours, recipe, *lstms], TARGET)
-            row(f"{name}, {length:,}", *map(spread, seconds), *ratios)
-            medians.append(np.median(seconds, axis=1))
+            ratios = _ratio(ours, *lstms), _ratio(ours, recipe, *lstms)
+            row(f"{name}, {length:,}", *map(_cell, seconds), *ratios)
+            medians.append([min(float(np.median(own)), LIMIT) for own in seconds])
     if plot:
         _plot(np.reshape(medians, (len(LENGTHS), -1, len(SIDES))), plot)
     if device == "cpu":
