@@ -60,7 +60,7 @@ def training(sweeps: int) -> None:
             seconds = hcp(folder, "run", "train", "--cores=2", "--config", *settings)
             hcp(folder, "run", "statistics", "--cores=2", "--config", *settings)
             claims = pd.read_parquet(Path(folder, "results/timed/claims.parquet"))
-        verdicts[precision] = claims.set_index(["claim", "model"]).verdict
+        verdicts[precision] = claims.verdict.set_axis(claims.claim + ", " + claims.model)
         return seconds
 
     exact, jax = ours("float32"), _peer("jax", sweeps, "float32")
@@ -70,8 +70,8 @@ def training(sweeps: int) -> None:
     seconds = rounded, jax, torch
     row("bfloat16", *(f"{s:.0f}" for s in seconds), ratio([[s] for s in seconds], (2, 1)))
     table("Claim", *verdicts)
-    for (claim, model), own in pd.DataFrame(verdicts).iterrows():
-        row(f"{claim}, {model}", *own)
+    for claim, own in pd.DataFrame(verdicts).iterrows():
+        row(claim, *own)
 
 
 def methods() -> None:
