@@ -80,6 +80,7 @@ def measure(case: Case, repeats: int) -> dict[str, Timing]:
                 time.sleep(0.2)  # lets the last side's spinning threads go to sleep
                 timings[side].seconds.append(worker.submit(time_sweeps, case.sweeps).result())
         for side, timing in timings.items():
-            timing.compilation -= float(np.median(timing.seconds)) / case.sweeps
+            a_sweep = float(np.median(timing.seconds)) / case.sweeps
+            timing.compilation = max(0, timing.compilation - a_sweep)
             timing.megabytes = sides[side].submit(_megabytes, side, case.device).result()
     return timings

@@ -25,7 +25,7 @@ conditions:
   feed-forward: {tuned: true, models: [regular], feedback: none, window: 4}
   Katz n-gram: {options: {baseline: katz}}
 answers:
-  behind: "no, ordinary training does clearly better: {scores}"
+  behind: "no, at least one kind of ordinary training does clearly better: {scores}"
   ahead: "yes, and better: {scores}"
   equivalent: "yes, within the rule's margin: {scores}"
   undecided: "the test cannot tell: {scores}"

@@ -38,6 +38,7 @@ limits: >-
   A failure within 400 sweeps does not show that a method could never learn the gap. When training had
   only gaps of the test's length, no method learned 50. So we added the shorter gaps, after trial runs of
   BPTT. A run that was tuned on one seed was noisy, so this one has three. Each run had new seeds.
+  BPTT solved the gaps in both, while which gaps one-step training solves changed much between them.
 caption: The share of right answers in new episodes, against the gap between cue and answer.
 figure:
   - {kind: curves, x: gap, y: accuracy, split: initialisation, share: true, log: true, chance: 0.5, label: Right answers}
