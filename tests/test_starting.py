@@ -45,6 +45,7 @@ def test_recall_imports_no_slow_library(tmp_path):
 def test_a_user_who_can_write_neither_the_package_nor_a_home(tmp_path):
     checkout, work = copy_checkout(tmp_path / "checkout"), tmp_path / "work"
     work.mkdir()
+    shutil.rmtree(checkout / "hcp/backends/cpu/__pycache__", ignore_errors=True)  # its kernels
     (work / "text.txt").write_text(TEXT)
     bound = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
     places = {"HOME": str(checkout), "PYTHONPATH": str(checkout), "XDG_CACHE_HOME": str(checkout)}
