@@ -44,6 +44,19 @@ class Tries:
         self.earliest = passes + ROWS_A_RECALLED_STEP * right / self.length
 
 
+class Renewals:
+    """When the whitening is fitted again. The benchmark's copy of the recipe follows it too."""
+
+    def __init__(self) -> None:
+        self.after = 0.0
+
+    def take(self, passes: float) -> bool:
+        """Whether one is due. If so, it counts as done."""
+        if due := passes > self.after:
+            self.after = RENEWAL_SPACING * passes
+        return due
+
+
 def schedule_for(numbers: np.ndarray, recipe: Recipe) -> EndlessSchedule:
     """A sweep is one pass over the text, but from 16 to 256 steps."""
     whole = Size.of_text(recipe.settings(), "clones", len(numbers), symbols=1)
@@ -70,7 +83,7 @@ class Attempt(Course[Run | None]):
         self.boosts = recipe.boosts()
         self.losses: list[np.ndarray] = []
         self.passes, self.kept, self.perfect = 0.0, time.monotonic(), False
-        self.tries, self.next_renewal = Tries(len(text)), 0.0
+        self.tries, self.renewals = Tries(len(text)), Renewals()
 
     def start(self, sweep: Sweep) -> None:
         super().start(sweep)
@@ -88,9 +101,8 @@ class Attempt(Course[Run | None]):
         self.sweep.optimiser.set_rate(rate, *shares)
         if self.passes > ROUNDED_PASSES:
             self.sweep.rounded = False
-        if self.recipe.reach and self.passes > self.next_renewal:
+        if self.recipe.reach and self.renewals.take(self.passes):
             self.renew(1)
-            self.next_renewal = RENEWAL_SPACING * self.passes
 
     def review(self, loss: np.ndarray) -> bool:
         self.losses.append(loss[0])

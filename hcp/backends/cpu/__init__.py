@@ -54,7 +54,7 @@ class CpuBackend(Backend):
     def _fuse(self, launches: Sequence[Launch]) -> Program:
         from hcp.backends.cpu.threads import Threads
 
-        return Threads(list(with_pairs(launches, self.zeros)), self.threads)
+        return Threads(with_pairs(launches, self.zeros), self.threads)
 
     def _array_code(self) -> np.errstate:
         return np.errstate(all="ignore")  # training itself looks for values that are not finite

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import cupy
@@ -13,7 +13,7 @@ from hcp.backends.devices import Claim
 from hcp.backends.gpu.cublas import WORKSPACE_BYTES, Cublas
 from hcp.backends.gpu.source import PARAMETERS, in_pairs, kernel_name, source
 from hcp.backends.launches import Array, Launch
-from hcp.backends.operations import transposed
+from hcp.backends.rounding import with_copies
 
 WARP, ROWS_A_BLOCK, CLIP_BLOCKS = 32, 4, 16
 # In these kernels the columns are independent, so several warps may share a row.
@@ -77,7 +77,7 @@ class GpuBackend(Backend):
             if not all(isinstance(array, cupy.ndarray) for array in launch.arrays):
                 raise TypeError(f"A host array was passed to the GPU kernel {launch.name}.")
         # A capture allows neither allocating nor loading, so all of that comes first.
-        launches = list(self._with_rounding(launches))
+        launches = list(with_copies(launches, lambda shape, _: ("round", self.zeros(*shape))))
         calls = list(map(self._prepared, in_pairs(launches)))
         with self.stream:
             self.stream.begin_capture()
@@ -87,19 +87,6 @@ class GpuBackend(Backend):
             finally:
                 graph = self.stream.end_capture()
         return _Replay(graph, self, launches)
-
-    def _with_rounding(self, launches: Sequence[Launch]) -> Iterator[Launch]:
-        """Each rounded product gets rounded copies of its operands."""
-        copy_for = functools.cache(lambda side, shape: self.zeros(*shape))
-        for launch in launches:
-            out, *operands = launch.arrays
-            for side, operand in enumerate(operands if launch.name == "rounded_matmul" else ()):
-                is_turned = operand.strides[2] != 4
-                lying = transposed(operand) if is_turned else operand
-                copy = copy_for(side, lying.shape)
-                yield launch._replace(name="round", arrays=(copy, lying), scalars=())
-                operands[side] = transposed(copy) if is_turned else copy
-            yield launch._replace(arrays=(out, *operands))
 
     def _prepared(self, group: Sequence[Launch]) -> Callable[[], None]:
         names = tuple(launch.name for launch in group)
