@@ -1,14 +1,18 @@
 """Each side runs in a process of its own, on the same cores, and the sides take turns."""
 
+import functools
 import importlib
 import multiprocessing
 import os
 import resource
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +24,7 @@ _sweeps: list[Callable[[], np.ndarray]] = []
 
 @dataclass
 class Timing:
-    startup: float  # imports
+    startup: float  # a new process that only imports the side
     compilation: float  # the first sweep, less a later one
     seconds: list[float] = field(default_factory=list)
     megabytes: float = 0
@@ -40,13 +44,32 @@ def _pin(cores: list[int], device: str) -> None:
     os.environ["JAX_PLATFORMS"] = "cuda" if device == "gpu" else "cpu"
 
 
-def start(side: str, case: Case) -> tuple[float, float, np.ndarray]:
+def time_command(command: list[Any], folder: str = ".", **environment: str) -> float:
+    """A whole process, on two cores."""
     started = time.perf_counter()
+    subprocess.run(
+        command, cwd=folder, env=os.environ | environment, check=True, capture_output=True,
+        preexec_fn=lambda: os.sched_setaffinity(0, first_cores(2)),
+    )  # fmt: skip
+    return time.perf_counter() - started
+
+
+def time_import(module: str) -> float:
+    return time_command([sys.executable, "-c", f"import {module}"])
+
+
+@functools.cache
+def _startup(side: str) -> float:
+    return time_import(f"benchmarks.{side}_side")
+
+
+def start(side: str, case: Case) -> tuple[float, np.ndarray]:
+    """The seconds for building and a first sweep, and that sweep's losses."""
     module = importlib.import_module(f"benchmarks.{side}_side")
-    imported = time.perf_counter()
+    started = time.perf_counter()
     _sweeps.extend(module.prepare(case, model) for model in case.models)
     losses = np.array([sweep() for sweep in _sweeps])
-    return imported - started, time.perf_counter() - imported, losses
+    return time.perf_counter() - started, losses
 
 
 def time_sweeps(sweeps: int) -> float:
@@ -71,7 +94,8 @@ def measure(case: Case, repeats: int) -> dict[str, Timing]:
         }
         timings, losses = {}, {}
         for side, worker in sides.items():
-            startup, first, loss = worker.submit(start, side, case).result()
+            first, loss = worker.submit(start, side, case).result()
+            startup = _startup(side)
             timings[side], losses[side] = Timing(startup, first), loss[..., :CHECKED_STEPS]
             within = 1e-2 if case.settings.precision == "bfloat16" else 1e-3
             np.testing.assert_allclose(losses[side], losses["hcp"], within, err_msg=side)

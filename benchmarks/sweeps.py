@@ -13,12 +13,13 @@ from benchmarks.peak import peak_flops
 
 
 def report(cases: Sequence[Case], repeats: int, limit: float = math.inf) -> None:
-    """A row that fails, or that would start after `limit` seconds, says so."""
+    """A row that fails, or that would start after `limit` seconds, says so, and the rest run."""
     deadline = time.monotonic() + limit
     peak, sides = peak_flops(cases[0].device), ("hcp", *cases[0].peers)
     print(f"Measured peak: {peak / 1e9:.0f} GFLOP/s. Seconds, median (range) of {repeats}.")
     table("Work", *sides, "Ratio to the best peer", "hcp's share of float32's peak")
     measured: dict[str, dict[str, Timing]] = {}
+    failed = []
     for case in cases:
         if time.monotonic() > deadline:
             row(case.name, "not measured, for time")
@@ -27,6 +28,7 @@ def report(cases: Sequence[Case], repeats: int, limit: float = math.inf) -> None
             timings = measured[case.name] = measure(case, repeats)
         except Exception as error:  # a peer's library may raise anything
             row(case.name, f"failed: {error!r}")
+            failed.append(case.name)
             continue
         seconds = [timing.seconds for timing in timings.values()]
         share = case.flops() / np.median(seconds[0]) / peak / case.cores
@@ -43,3 +45,5 @@ def report(cases: Sequence[Case], repeats: int, limit: float = math.inf) -> None
             f"{t.startup:.1f} / {t.compilation:.1f} / {t.megabytes:.0f}" for t in timings.values()
         )
         row(name, *costs)
+    if failed:
+        raise SystemExit(f"These rows failed: {'; '.join(failed)}.")

@@ -1,7 +1,5 @@
 """Whole commands: the workflow against peers that get both cores, and the rest of the path."""
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.cases import BOTH, Case
-from benchmarks.harness import first_cores, process, start, time_sweeps
+from benchmarks.harness import first_cores, process, start, time_command, time_import, time_sweeps
 from benchmarks.markdown import ratio, row, spread, table
 from hcp.api import train
 from hcp.storage.places import ROOT
@@ -21,17 +19,8 @@ from hcp.storage.places import ROOT
 SMOKE = ("run", "--cores=2", f"--configfile={ROOT / 'config' / 'smoke.yaml'}")
 
 
-def _timed(command: list[Any], folder: str) -> float:
-    started = time.perf_counter()
-    subprocess.run(
-        command, cwd=folder, check=True, capture_output=True,
-        preexec_fn=lambda: os.sched_setaffinity(0, first_cores(2)),
-    )  # fmt: skip
-    return time.perf_counter() - started
-
-
 def hcp(folder: str, *arguments: str) -> float:
-    return _timed([Path(sys.executable).with_name("hcp"), *arguments], folder)
+    return time_command([Path(sys.executable).with_name("hcp"), *arguments], folder)
 
 
 def _peer(side: str, sweeps: int, precision: str) -> float:
@@ -51,7 +40,6 @@ def _peer(side: str, sweeps: int, precision: str) -> float:
 
 def training(sweeps: int) -> None:
     """One run of each. JAX is no faster in bfloat16, and PyTorch is far slower in float32."""
-
     verdicts = {}
 
     def ours(precision: str) -> float:
@@ -115,6 +103,5 @@ def commands(repeats: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name, arguments in timed.items():
             row(name, spread([hcp(folder, *arguments) for _ in range(repeats)]))
-    for name, code in {"NumPy": "import numpy", "Snakemake": "import snakemake.api"}.items():
-        seconds = [_timed([sys.executable, "-c", code], ".") for _ in range(repeats)]
-        row(f"Only importing {name}", spread(seconds))
+    for name, module in {"NumPy": "numpy", "Snakemake": "snakemake.api"}.items():
+        row(f"Only importing {name}", spread([time_import(module) for _ in range(repeats)]))

@@ -1,27 +1,25 @@
 """Every side on texts that none was tuned on: within a warm process, and as a whole process."""
 
 import functools
-import os
 import string
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import workflow
-from benchmarks.harness import first_cores, process
+from benchmarks.harness import first_cores, process, time_command
 from benchmarks.markdown import ratio, row, spread, table
-from benchmarks.memorising.race import SIDES, race
+from benchmarks.memorising.race import SIDES, Outcome, race
 from benchmarks.memorising.texts import LENGTHS, moby_dick, unseen
 from hcp.report.figures import files, style
 
 SEEDS, TARGET = range(3), 10
-LIMIT = 60  # seconds. A side that needs longer gets no further seeds on that text.
+LIMIT = 900  # seconds, after which a run is stopped
+ENOUGH = 180  # seconds. A side that has had this long on a text gets no further seeds.
+TRIAL = 30  # seconds for trying a number of cores
 
 
 @functools.cache
@@ -31,18 +29,25 @@ def _worker(side: str, cores: int, device: str) -> ProcessPoolExecutor:
     return worker
 
 
-def _seconds(side: str, text: str, device: str, cores: int, seeds: Sequence[int]) -> list[float]:
+def _race(side: str, text: str, device: str, cores: int, seed: int, limit: float) -> Outcome:
+    job = _worker(side, cores, device).submit(race, side, text, seed, limit, device=device)
+    return job.result()
+
+
+def _seconds(side: str, text: str, device: str, cores: int) -> list[float]:
     seconds: list[float] = []
-    for seed in seeds:
-        if np.isfinite(seconds).all():
-            job = _worker(side, cores, device).submit(race, side, text, seed, LIMIT, device=device)
-            seconds.append(job.result().seconds)
+    for seed in SEEDS:
+        if sum(seconds) < ENOUGH:
+            seconds.append(_race(side, text, device, cores, seed, LIMIT).seconds)
     return seconds
 
 
 def _cell(seconds: list[float]) -> str:
-    finished = np.isfinite(seconds).all()
-    return spread(seconds) if finished else f"seed {len(seconds) - 1} not in {LIMIT}"
+    if not np.isfinite(seconds).all():
+        return f"seed {len(seconds) - 1} not in {LIMIT}"
+    if len(seconds) == 1:
+        return f"{seconds[0]:.3g} (one seed)"
+    return spread(seconds) + f", {len(seconds)} seeds" * (len(seconds) < len(SEEDS))
 
 
 def _ratio(ours: list[float], *peers: list[float]) -> str:
@@ -56,7 +61,7 @@ def _best_cores(side: str, text: str, device: str) -> int:
     """A small network may be faster on one core than on two. hcp decides that for itself."""
     if side == "hcp" or device == "gpu":
         return 2
-    return min((1, 2), key=lambda cores: _seconds(side, text, device, cores, [9]))
+    return min((1, 2), key=lambda cores: _race(side, text, device, cores, 9, TRIAL))
 
 
 def _whole_process(side: str, text: str, cores: int) -> float:
@@ -64,13 +69,8 @@ def _whole_process(side: str, text: str, cores: int) -> float:
         (path := Path(folder, "text")).write_bytes(text.encode())
         if side == "hcp":
             return workflow.hcp(folder, "memorise", "text", "-o=model", "--device=cpu")
-        started = time.perf_counter()
-        subprocess.run(
-            [sys.executable, "-m", f"{__package__}.race", side, path], check=True,
-            env=os.environ | {"JAX_PLATFORMS": "cpu", "OMP_NUM_THREADS": str(cores)},
-            preexec_fn=lambda: os.sched_setaffinity(0, first_cores(2)),
-        )  # fmt: skip
-        return time.perf_counter() - started
+        command = [sys.executable, "-m", f"{__package__}.race", side, path]
+        return time_command(command, JAX_PLATFORMS="cpu", OMP_NUM_THREADS=str(cores))
 
 
 def report(device: str, data_dir: str | None, plot: Path | None) -> None:
@@ -80,7 +80,7 @@ def report(device: str, data_dir: str | None, plot: Path | None) -> None:
         cores[length] = {side: _best_cores(side, book[-length:], device) for side in SIDES}
         for name, text in unseen().items():
             ours, recipe, *lstms = seconds = [
-                _seconds(side, text[:length], device, count, SEEDS)
+                _seconds(side, text[:length], device, count)
                 for side, count in cores[length].items()
             ]
             ratios = _ratio(ours, *lstms), _ratio(ours, recipe, *lstms)

@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.memorising.choices import Choice
 from benchmarks.memorising.jax_parts import adam, at_start, cross_entropy, in_pieces
 from hcp.engine.whitening import growths
-from hcp.training.memorising import RENEWAL_SPACING, schedule_for
+from hcp.training.memorising import Renewals, schedule_for
 from hcp.training.recipe import Recipe
 
 
@@ -86,13 +86,12 @@ class Learner:
         self.shares = [
             np.append([share] * hidden, 1)[:, None] for share in (recipe.recurrent, recipe.output)
         ]
-        self.passes, self.next_renewal, self.done = 0.0, 0.0, 0
+        self.passes, self.renewals, self.done = 0.0, Renewals(), 0
 
     def train(self) -> float:
         recipe, schedule = self.recipe, self.schedule
-        if self.passes > self.next_renewal:
+        if self.renewals.take(self.passes):
             self.whitener = _whitener(self.states, recipe.reach)
-            self.next_renewal = RENEWAL_SPACING * self.passes
         steps = (self.done + np.arange(schedule.steps)).reshape(-1, recipe.depth, 1)
         places = (schedule.phases + steps) % (len(self.numbers) - 1)
         rate = recipe.rate / (1 + self.passes / recipe.halving)
