@@ -32,7 +32,7 @@ answers:
 limits: >-
   "Regular" and BPTT read a batch of 64 passages at once. Clones are 4 to each of those, and restart
   at its end. The paper's clone at every phase would cost eight times as much, and was not run. A run takes
-  two to six minutes, so there are only three seeds. All methods get the same 28 epochs, so clones get more
+  several minutes, so there are only three seeds. All methods get the same 28 epochs, so clones get more
   arithmetic. With 14 epochs, no network's validation score was worse, so more epochs are not what any lacks.
   Clones were then equivalent to the others: the difference is small, and the outcome fragile.
 figure:

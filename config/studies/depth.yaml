@@ -46,7 +46,8 @@ limits: >-
   by luck in about one seed of four. The network has a quarter of the paper's units, and a deeper level
   also means a longer text. The design followed a few trial runs. A whole run that was tuned on one seed
   came first, and its tuning was noisy, so this one has three and reports new seeds. Whether one-step
-  learning creates memory is decided at level 4 alone, and in that first run the answer was no.
+  learning creates memory is decided at level 4 alone, which the output layer alone only just misses. In
+  that first run the answer was no.
 caption: The share of the two rival successors that are predicted rightly, against the conflict's level.
 figure:
   - {kind: curves, x: level, y: accuracy, split: initialisation, share: true, log: true, chance: 0.5, x_label: Conflict level, label: Right successors}
