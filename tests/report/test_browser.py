@@ -6,6 +6,8 @@ import json
 import re
 import runpy
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -97,6 +99,22 @@ def test_nothing_is_lost_on_a_narrow_screen_or_in_print(page, site, name):
     page.set_viewport_size({"width": A4_TEXT_WIDTH, "height": 800})
     page.emulate_media(media="print")
     assert not cells_out_of_sight(page)
+
+
+def test_a_comparisons_wide_table_breaks_no_word(page, tmp_path):
+    small = "--length 30 --hidden 4 --seeds 1 --iterations 1"
+    command = [Path(sys.executable).with_name("hcp"), "compare", "moby-dick", "-o=out"]
+    subprocess.run([*command, *small.split()], cwd=tmp_path, check=True)
+    page.goto((tmp_path / "out/report.html").as_uri())
+    lines = page.evaluate(r"""[...document.querySelectorAll(".wide :is(th, td)")].flatMap((cell) =>
+        [...cell.textContent.matchAll(/\w+/g)].map((word) => {
+            const range = new Range();
+            range.setStart(cell.firstChild, word.index);
+            range.setEnd(cell.firstChild, word.index + word[0].length);
+            return [word[0], range.getClientRects().length];
+        }))""")
+    assert ["memorised", 1] in lines
+    assert not [word for word, count in lines if count > 1]
 
 
 def test_pages_follow_a_dark_theme(page, site):
