@@ -4,7 +4,7 @@ import functools
 import importlib
 import multiprocessing
 import os
-import resource
+import re
 import subprocess
 import sys
 import time
@@ -12,6 +12,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -83,7 +84,8 @@ def time_sweeps(sweeps: int) -> float:
 def _megabytes(side: str, device: str) -> float:
     if device == "gpu":
         return importlib.import_module(f"benchmarks.{side}_side").gpu_bytes() / 1e6
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+    status = Path("/proc/self/status").read_text()  # `getrusage` would count the parent's peak
+    return int(re.findall(r"VmHWM:\s*(\d+) kB", status)[0]) * 1024 / 1e6
 
 
 def measure(case: Case, repeats: int) -> dict[str, Timing]:

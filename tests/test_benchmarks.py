@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
 import pytest
 
 from benchmarks import sweeps
 from benchmarks.cases import Case
+from benchmarks.harness import measure
 from benchmarks.memorising import peers
 from benchmarks.memorising.race import Outcome
 
@@ -19,6 +21,12 @@ def test_a_row_that_fails_lets_the_others_run_and_fails_the_command(capsys, monk
     rows = capsys.readouterr().out
     assert "| Broken | failed: " in rows
     assert rows.count("| Sound | ") == 2
+
+
+def test_a_sides_memory_is_its_own_and_not_the_harnesss():
+    ballast = np.ones(600_000_000, np.uint8)
+    timings = measure(Case("Small", length=20, symbols=5, peers=()), repeats=1)
+    assert 20 < timings["hcp"].megabytes < ballast.nbytes / 1e6
 
 
 @pytest.mark.parametrize(
