@@ -17,7 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from hcp.report.site import write_site
 from hcp.storage.tables import read_table, write_table
-from tests.workflow.project import REPOSITORY, TINY
+from tests.workflow.project import ENVIRONMENT, REPOSITORY, TINY
 
 PUBLISH = runpy.run_path(REPOSITORY / "docs" / "publish.py")
 CHROMIUM = PUBLISH["browser_path"]()
@@ -103,8 +103,8 @@ def test_nothing_is_lost_on_a_narrow_screen_or_in_print(page, site, name):
 
 def test_a_comparisons_wide_table_breaks_no_word(page, tmp_path):
     small = "--length 30 --hidden 4 --seeds 1 --iterations 1"
-    command = [Path(sys.executable).with_name("hcp"), "compare", "moby-dick", "-o=out"]
-    subprocess.run([*command, *small.split()], cwd=tmp_path, check=True)
+    command = [sys.executable, "-m", "hcp", "compare", "moby-dick", "-o=out"]
+    subprocess.run([*command, *small.split()], cwd=tmp_path, env=ENVIRONMENT, check=True)
     page.goto((tmp_path / "out/report.html").as_uri())
     lines = page.evaluate(r"""[...document.querySelectorAll(".wide :is(th, td)")].flatMap((cell) =>
         [...cell.textContent.matchAll(/\w+/g)].map((word) => {
