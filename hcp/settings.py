@@ -128,6 +128,9 @@ class Settings:
     column: str | None = _setting(
         None, "task", "The heading of a table's series, or the number of a file's column of tags."
     )
+    time: str | None = _setting(
+        None, "task", "The column that orders a series' rows, or `none` for the file's order."
+    )
     decimal: Literal["point", "comma"] | None = _setting(
         None, "task", "A CSV file's decimal mark, where the numbers leave it open."
     )

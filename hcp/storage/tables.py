@@ -1,5 +1,6 @@
-"""Tables on disk: Parquet files with a JSON record under the metadata key `hcp`."""
+"""Tables on disk: Parquet files with a JSON record under the metadata key `hcp`, and CSV."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,9 @@ import pyarrow.parquet as pq
 from hcp.errors import HcpError
 from hcp.storage.files import replacing
 from hcp.storage.formats import stamp, unstamp
+
+_FORMULA = re.compile(r"\s*[=+\-@].", re.DOTALL)  # a sign alone is text to a spreadsheet too
+_NUMBER = re.compile(r"[+-]?\d*\.?\d+(e[+-]?\d+)?")
 
 
 def write_table(path: Path, frame: pd.DataFrame | pa.Table, metadata: Mapping[str, Any]) -> None:
@@ -32,3 +36,19 @@ def read_table(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     except (OSError, KeyError, ValueError) as error:
         raise HcpError(f"{path} is missing, damaged, or not written by hcp ({error}).") from error
     return table.to_pandas(), metadata
+
+
+def as_csv(frame: pd.DataFrame, **options: Any) -> str:
+    """The table without its index, safe to open in a spreadsheet. `options` go to pandas."""
+    safe = frame.copy()
+    for name in frame.columns:
+        if frame[name].dtype.kind == "O":
+            safe[name] = frame[name].astype(object).map(_never_a_formula)
+    return safe.rename(columns=_never_a_formula).to_csv(index=False, **options)
+
+
+def _never_a_formula(cell: Any) -> Any:
+    """A spreadsheet shows a cell as text if it starts with an apostrophe."""
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
