@@ -1,7 +1,7 @@
 # The paper's experiment. README.md in this folder lists every setting.
 corpus: moby-dick
 length: 500
-seeds: 10
+# seeds: 10, or 1 if all would start from the same `weights`
 models: [clones, regular]
 iterations: 100
 hidden: 256

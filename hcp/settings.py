@@ -1,6 +1,6 @@
 """Every setting, once. The workflow, command line, API, schema and manual all derive from here.
 
-The class is a plain dataclass, so jobs need no validation library: see `hcp.validation`.
+`hcp.validation` checks what a user gives against these types and limits.
 """
 
 import copy
@@ -14,13 +14,14 @@ GIVEN = "<text>"  # the corpus of a model trained on a Python string
 MAX_LENGTH = 200_000
 MAX_SYMBOLS = 10_000
 MAX_SEEDS = 1000
-DEFAULT_RATES = {"adam": 0.003}  # in place of `learning_rate`'s own default, which is for momentum
+MAX_SEED = 2**63 - 1
+ADAM_RATE = 0.003  # in place of `learning_rate`'s own default, which is for momentum
 CONTEXT = ("device", "data_dir")  # they say where a job works, so a change reruns nothing
 
 ModelName = Literal["clones", "regular", "ngram"]
 # What a setting bears on. The text and the training make the experiment; `run` only arranges it.
-# `task` settings are for sequences other than a memorised text.
-Scope = Literal["run", "text", "training", "task", "figures"]
+# `weights` says where its training starts, and `task` is for sequences other than a memorised text.
+Scope = Literal["run", "text", "training", "weights", "task", "figures"]
 
 
 def _setting(default: Any, scope: Scope, description: str, **limits: Any) -> Any:
@@ -41,7 +42,9 @@ class Settings:
     corpus: str = _setting(BOOK, "text", "`moby-dick` from chapter 1 on, or a text file's path.")
     start: str | None = _setting(None, "text", "Begin at this phrase.")
     occurrence: int | None = _setting(None, "text", "Which match of `start`, from 1.", ge=1)
-    length: int | Literal["all"] = _setting(500, "text", "At most this many characters, or `all`.")
+    length: int | Literal["all"] = _setting(
+        500, "text", "At most this many characters, or `all`.", ge=1, le=MAX_LENGTH
+    )
     encoding: str = _setting("utf-8", "text", "The encoding of the corpus file.")
     newline: Literal["crlf", "lf"] | None = _setting(
         None, "text", "What line ends become. By default `crlf` for `moby-dick`, `lf` for a file."
@@ -50,7 +53,7 @@ class Settings:
 
     seeds: int | tuple[int, ...] = _setting(10, "run", "A count (seeds 0 to n-1) or a list.")
     models: tuple[ModelName, ...] = _setting(
-        ("clones", "regular"), "run", "Any of `clones`, `regular` and `ngram`.", min_length=1
+        ("clones", "regular"), "run", "Any of `clones`, `regular` and `ngram`."
     )
     iterations: int = _setting(100, "training", "Sweeps.", ge=1, le=1_000_000)
     hidden: int = _setting(256, "training", "Hidden units.", ge=1, le=16_384)
@@ -64,7 +67,11 @@ class Settings:
     )
     prompt: int = _setting(10, "training", "Characters given before recall begins.", ge=1)
     clones: int | Literal["all"] = _setting(
-        "all", "training", "At most this many clones, evenly spaced, or `all`: one at each phase."
+        "all",
+        "training",
+        "At most this many clones, evenly spaced, or `all`: one at each phase.",
+        ge=1,
+        le=MAX_LENGTH,
     )
     ends: Literal["circular", "drop", "restart"] = _setting(
         "circular",
@@ -95,7 +102,11 @@ class Settings:
     )
     drive: float = _setting(1.0, "training", "Scales the initial weights from the input.", gt=0)
     depth: int | Literal["full"] = _setting(
-        1, "training", "Backpropagate through time in chunks of this many steps, or `full`."
+        1,
+        "training",
+        "Backpropagate through time in chunks of this many steps, or `full`.",
+        ge=1,
+        le=MAX_LENGTH,
     )
     clip: float = _setting(0.0, "training", "The largest gradient norm, or 0 for no limit.", ge=0)
     optimiser: Literal["momentum", "adam"] = _setting(
@@ -110,6 +121,12 @@ class Settings:
     )
     kernels: bool = _setting(
         True, "training", "Use compiled kernels. Without them, all is plain NumPy or CuPy code."
+    )
+    weights: str | None = _setting(
+        None,
+        "weights",
+        "A model file to start from, in place of random weights. In the workflow, `{seed}` in its "
+        "path stands for each seed. Without that, `seeds` is 1 by default.",
     )
 
     batch: int = _setting(16, "task", "Sequences in a batch.", ge=1, le=4096)
@@ -159,11 +176,17 @@ class Settings:
         return tuple(range(self.seeds)) if isinstance(self.seeds, int) else self.seeds
 
     @property
+    def seeds_start_alike(self) -> bool:
+        """Whether one file gives every seed its weights, so that all seeds are the same run."""
+        return self.weights is not None and "{seed}" not in self.weights
+
+    @property
     def line_end(self) -> str:
         default = "crlf" if self.corpus == BOOK else "lf"
         return "\r\n" if (self.newline or default) == "crlf" else "\n"
 
     def replace(self, **changes: Any) -> "Settings":
+        """A copy with these values, which are not checked."""
         changed = copy.copy(self)
         vars(changed).update(changes)
         return changed
@@ -174,12 +197,13 @@ class Settings:
 
     def experiment(self) -> dict[str, Any]:
         """All that the tables of a workflow's run depend on."""
-        return self.select("text", "training") | {"seeds": self.seeds, "models": self.models}
+        values = self.select("text", "training", "weights")
+        return values | {"seeds": self.seeds, "models": self.models}
 
     def departures(self) -> dict[str, Any]:
         """The settings that make this another experiment than the paper's."""
         paper = Settings()
-        values = self.select("text", "training")
+        values = self.select("text", "training", "weights")
         if self.line_end == Settings(corpus=self.corpus).line_end:
             del values["newline"]
         return {key: value for key, value in values.items() if value != getattr(paper, key)}
@@ -200,5 +224,12 @@ class OnlySettings(Settings):
 FIELDS = {field.name: field for field in dataclasses.fields(Settings)}
 
 
+def limits_of(key: str) -> dict[str, float]:
+    """A setting's bounds, under the names `ge`, `gt`, `le` and `lt`."""
+    metadata = FIELDS[key].metadata
+    return {name: metadata[name] for name in ("ge", "gt", "le", "lt") if name in metadata}
+
+
 def keys(*scopes: Scope) -> list[str]:
+    """The names of the settings in these scopes."""
     return [key for key, field in FIELDS.items() if field.metadata["scope"] in scopes]

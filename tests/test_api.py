@@ -153,6 +153,12 @@ def test_numpys_numbers_are_arguments_too(tmp_path):
         assert hcp.load(tmp_path / "model").settings.iterations == model.settings.iterations
 
 
+def test_an_array_without_dimensions_is_its_one_value():
+    assert hcp.memorise(np.array("ace act ace art")).recall() == "ace act ace art"
+    with pytest.raises(hcp.HcpError, match="`text`"):
+        hcp.train(np.array(5))
+
+
 def test_more_threads_than_cores_are_not_started():
     assert open_backend("cpu", 1000).threads == cores()
 
@@ -167,6 +173,10 @@ def test_more_threads_than_cores_are_not_started():
         (lambda: hcp.train(TEXT, recall="no"), "`recall`"),
         (lambda: hcp.memorise(TEXT, time_limit="9"), "`time_limit`"),
         (lambda: hcp.memorise(TEXT, time_limit=np.nan), "time limit"),
+        (lambda: hcp.train(TEXT, model=np.arange(2)), "`model`"),
+        (lambda: hcp.train("a\ud800", iterations=1).inspect("aa"), "surrogate"),
+        (lambda: hcp.load(VERSION_1 / "clones-0.npz").save("a\ud800"), "`path`"),
+        (lambda: hcp.load("a\0"), "`path`"),
         (lambda: hcp.load(None), "`path`"),
         (lambda: hcp.load(VERSION_1 / "clones-0.npz").recall(length=2.5), "`length`"),
         (lambda: hcp.load(VERSION_1 / "clones-0.npz").save(3), "`path`"),

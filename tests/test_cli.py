@@ -92,6 +92,35 @@ def test_the_default_output_replaces_nothing_and_the_rate_follows_the_optimiser(
     assert rates == [1, 0.003]
 
 
+def test_a_bare_resume_asks_which_of_two_models_it_means(folder, capsys):
+    train = ["train", "a.txt", "--iterations=1", "--hidden=4"]
+    assert main(train) == main(train) == 0
+    assert main(["train", "a.txt", "--resume", "--iterations=2"]) == 1
+    assert "a.model.npz, a.npz" in capsys.readouterr().err
+    Path("a.npz").unlink()
+    assert main(["train", "a.txt", "--resume", "--iterations=2"]) == 0
+    assert len(hcp.load("a.model.npz").loss) == 2
+
+    assert main(["train", "a.txt", "--weights", "a.model.npz", "--iterations=1"]) == 0
+    assert hcp.load("a.npz").settings.hidden == 4
+    assert main([*train, "--weights", "a.npz", "-o", "a.npz"]) == 1
+
+
+def test_an_edited_figure_or_export_is_kept(folder):
+    inspect = ["inspect", "a.npz", "a.txt", "--figure", "a.svg"]
+    export = ["apply", str(VERSION_1 / "language.npz"), "--export-embeddings", "a.vec"]
+    for seed in "01":
+        assert main(["train", "a.txt", "--iterations=1", "-o", "a.npz", "--seed", seed]) == 0
+        assert main(inspect) == main(export) == 0
+    assert not list(folder.glob("*.kept*"))
+
+    edited = {path.suffix: path.read_bytes() + b"\n" for path in map(Path, ("a.svg", "a.vec"))}
+    for suffix, content in edited.items():
+        Path(f"a{suffix}").write_bytes(content)
+    assert main(inspect) == main(export) == 0
+    assert {path.suffix: path.read_bytes() for path in folder.glob("*.kept*")} == edited
+
+
 def test_ctrl_c_saves_beside_an_earlier_model_and_resuming_gives_the_same_bits(folder):
     train = ["train", "a.txt", "--hidden=8", "--device=cpu"]
     assert main([*train, "--iterations=1"]) == 0
@@ -105,6 +134,7 @@ def test_ctrl_c_saves_beside_an_earlier_model_and_resuming_gives_the_same_bits(f
         assert b"--resume a.unfinished.npz" in process.communicate()[1]
     assert (process.returncode, len(hcp.load("a.npz").loss)) == (130, 1)
 
+    assert main(["train", "a.txt", "--resume"]) == main([*train, "-o", "a.npz", "--resume"]) == 1
     total = f"--iterations={len(hcp.load('a.unfinished.npz').loss) + 2}"
     assert main(["train", "a.txt", "--resume", "a.unfinished.npz", total]) == 0
     assert main([*train, total, "-o", "whole"]) == 0
@@ -115,9 +145,9 @@ def test_ctrl_c_saves_beside_an_earlier_model_and_resuming_gives_the_same_bits(f
     ("saved", "said"),
     [
         (TEXT, "perfect."),
-        ("\ufeff" + TEXT, ": its byte order mark was dropped."),
-        (unicodedata.normalize("NFD", TEXT), ": its accents were composed."),
-        (TEXT.replace("\n", "\r"), ": its line ends became LF."),
+        ("\ufeff" + TEXT, "byte order mark was dropped."),
+        (unicodedata.normalize("NFD", TEXT), "accents were composed."),
+        (TEXT.replace("\n", "\r"), "line ends became LF."),
     ],
     ids=range(4),
 )

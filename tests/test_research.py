@@ -67,6 +67,49 @@ def test_a_model_of_version_1_continues_from_its_weights_and_says_so(caplog):
     assert run.loss[-1].sum() == pytest.approx(old.loss[-1].sum(), rel=0.1)
 
 
+def test_training_starts_from_a_models_weights_with_a_fresh_optimiser(tmp_path):
+    plain = {"momentum": 0, "iterations": 2}  # without momentum, there is no state to lose
+    first = hcp.train(TEXT, **SMALL, **plain)
+    first.save(tmp_path / "run")
+    whole = hcp.train(TEXT, resume=first, iterations=4)
+    for weights in (first, tmp_path / "run"):
+        assert np.array_equal(hcp.train(TEXT, weights=weights, **plain).loss, whole.loss[2:])
+
+    np.savez(tmp_path / "arrays.npz", **first.weights)
+    bare = hcp.train(TEXT, weights=tmp_path / "arrays.npz", **SMALL, **plain)
+    assert np.array_equal(bare.loss, whole.loss[2:])
+    hcp.train("my soul", weights=first, iterations=1).save(tmp_path / "run")
+    assert hcp.load(tmp_path / "run").vocabulary == first.vocabulary
+
+
+@pytest.mark.parametrize(
+    ("text", "change", "words"),
+    [
+        (TEXT + "!", {}, "Unknown symbol '!'"),
+        (TEXT, {"hidden": 13}, "`hidden` = 12"),
+        (TEXT, {"initialisation": "glorot"}, "`initialisation`"),
+        (TEXT, {"model": "ngram"}, "n-gram"),
+        (TEXT, {"resume": "run"}, "only one"),
+    ],
+)
+def test_what_starting_from_weights_cannot_honour_is_refused(text, change, words):
+    with pytest.raises(hcp.HcpError, match=words):
+        hcp.train(text, weights=hcp.train(TEXT, iterations=1, **SMALL), **change)
+
+
+@pytest.mark.parametrize(
+    ("edit", "error"),
+    [
+        (lambda run: run.loss.fill(0), ValueError),
+        (lambda run: run.weights["w_output"].fill(0), ValueError),
+        (lambda run: run.weights.update(b_output=0 * run.weights["b_output"]), hcp.HcpError),
+    ],
+)
+def test_a_callback_cannot_edit_the_run(edit, error):
+    with pytest.raises(error, match=r"read-only|cannot change"):
+        hcp.train(TEXT, iterations=2, callback=edit, **SMALL)
+
+
 def test_ctrl_c_keeps_the_work_so_far(monkeypatch):
     def interrupt_third(owner, name):
         calls, method = [], getattr(owner, name)

@@ -5,10 +5,11 @@ import jsonschema
 import pytest
 import yaml
 
+from hcp.arguments import convert, plain
 from hcp.errors import HcpError
 from hcp.pipeline.folders import results_folder
 from hcp.pipeline.plan import read_settings
-from hcp.settings import FIELDS, OnlySettings, Settings
+from hcp.settings import FIELDS, OnlySettings, Settings, limits_of
 from hcp.storage.places import ROOT
 from hcp.validation import parse, schema
 
@@ -28,7 +29,7 @@ def test_strings_from_the_command_line_mean_the_same_as_yaml():
 
 @pytest.mark.parametrize("phrase", ["1851", "007", "a: b", "x #y", "[z]", "true", '"Call', "a=b"])
 def test_a_phrase_stays_as_typed(phrase):
-    assert read_settings({"start": {"mangled": 1}}, [f"start={phrase}"])[0].start == phrase
+    assert read_settings({"start": {"mangled": 1}}, {"start": phrase}, [])[0].start == phrase
 
 
 @pytest.mark.parametrize(
@@ -47,18 +48,25 @@ def test_a_bad_value_is_refused_by_name(key, value):
 
 
 @pytest.mark.parametrize("key", FIELDS)
-def test_values_that_skip_pydantic_get_its_answer(key, monkeypatch):
-    def outcome(value):
+def test_the_validator_takes_what_the_schema_takes_and_else_refuses_or_converts(key):
+    values = [None, True, -1, 0, 1, 30, 10**9, 10**400, 0.0, 0.5, 40.0, "", "all", "7", {"a": 1}]
+    values += [[], [0, 1], [True], ["clones"], ["x"], "adam", "cpu"]
+    fits = jsonschema.Draft202012Validator(schema()["properties"][key]).is_valid
+    for value in values:
         try:
-            return repr(parse({key: value}))
-        except HcpError as error:
-            return str(error)
+            converted = plain(convert(key, value, FIELDS[key].type, **limits_of(key)))
+        except HcpError:
+            assert not fits(value) or value == 10**400
+        else:
+            assert fits(converted)
+            assert converted == value or not fits(value)
 
-    values = [None, True, -1, 0, 1, 30, 10**9, 0.0, 0.5, 1.0, 40.0, float("nan"), "", "all", "7"]
-    values += [[], [0, 1], [True], ["clones"], ["x"], "adam", "cpu", FIELDS[key].default]
-    quick = list(map(outcome, values))
-    monkeypatch.setattr("hcp.validation._is_ready", lambda key, value: False)
-    assert quick == list(map(outcome, values))
+
+def test_one_file_of_weights_means_one_seed_and_excludes_random_ones():
+    assert [parse({"weights": path}).seeds for path in ("a.npz", "a-{seed}.npz")] == [1, 10]
+    assert parse({"seeds": [2**63 - 1]}).seeds == (2**63 - 1,)
+    with pytest.raises(HcpError, match="`drive`"):
+        parse({"weights": "a.npz", "drive": 2})
 
 
 def test_a_setting_that_a_job_was_not_given_has_no_default():
@@ -75,6 +83,7 @@ def test_names():
 
     assert name() == name(seeds=20, device="cpu", newline="crlf", figure_dpi=300) == "paper"
     assert name(hidden=64).startswith("moby-dick-hidden-64-")
+    assert name(weights="a.npz") != name(weights="b.npz") != name(hidden=9)
     assert name(corpus="a/text.txt") == name(corpus="./a/text.txt") != name(corpus="b/text.txt")
     assert name(start="a" * 90 + "b") != name(start="a" * 90 + "c")
     assert name(name="my run é") == "my run é"
@@ -85,6 +94,6 @@ def test_names():
 
 def test_what_the_snakefile_and_help_import_needs_no_numpy():
     imports = "hcp.cli, hcp.report.figures.captions, "
-    imports += "hcp.pipeline.plan, hcp.pipeline.study_plan, hcp.pipeline.receipts"
+    imports += "hcp.pipeline.hooks, hcp.pipeline.study_plan"
     check = f"import sys, {imports}; assert not {{'numpy', 'cupy'}} & sys.modules.keys()"
     subprocess.run([sys.executable, "-c", check], check=True)

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import logging
 import os
 import sys
@@ -10,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from hcp.api.resuming import resumed
+from hcp.api import origins
 from hcp.api.run import Run
 from hcp.api.schedules import schedule
 from hcp.arguments import of_type, path_of, whole_number
 from hcp.backends.base import Backend
 from hcp.backends.choice import open_backend
 from hcp.data.corpus import check
-from hcp.data.symbols import Text, as_text, encode, vocabulary_of
+from hcp.data.symbols import as_text, encode, vocabulary_of
 from hcp.engine.size import Size
 from hcp.errors import HcpError, Interrupted, NotMemorisedError
 from hcp.settings import FIELDS, GIVEN, MAX_LENGTH, Settings, keys
@@ -27,6 +28,7 @@ from hcp.training import loop
 from hcp.training.memorising import memorise_text
 from hcp.training.model import is_model
 from hcp.training.recipe import Recipe
+from hcp.training.starting import network_of
 from hcp.training.text import train_runs
 from hcp.validation import parse, parse_for
 
@@ -42,6 +44,7 @@ def train(
     *,
     callback: Callable[[Run], Any] | None = None,
     resume: Any = None,
+    weights: Any = None,
     **settings: Any,
 ) -> Run:
     """Train one model (`clones`, seed 0) on a string, list or array, exactly as given.
@@ -50,34 +53,49 @@ def train(
     With `recall`, the text is recalled after every sweep, into `Run.recalls`.
     `callback(run)` follows every sweep, and a true result stops the training.
     `resume` is a run, or its file, to continue until it has had `iterations` sweeps in all.
+    `weights` is a run, or its file, whose network is trained on with a fresh optimiser.
     `threads` changes the speed on a CPU and never the result.
     """
-    sequence, recall = as_text(text, "text"), of_type("recall", recall, bool, "True or False")
+    sequence = as_text(text, "text")
+    recall = of_type("recall", recall, bool, "True or False")
     of_type("callback", callback, Callable | None, "a function")
-    named = {
-        key: value for key, value in {"model": model, "seed": seed}.items() if value is not None
-    }
-    allowed = [*keys("training"), "device", "length"]
-    parsed = parse_for("train", allowed, {"length": "all", **settings}, **named)
-    resume = load(resume) if isinstance(resume, str | os.PathLike) else resume
-    if isinstance(resume, Run):
-        saved = {"length": resume.settings.length, "kernels": resume.settings.kernels}
-        parsed = parsed.replace(**{key: saved[key] for key in saved.keys() - settings.keys()})
-    sequence = sequence if parsed.length == "all" else sequence[: parsed.length]
-    backend = _backend(parsed, threads)
+    if resume is not None and weights is not None:
+        raise HcpError("`resume` continues a run, and `weights` starts a new one. Give only one.")
+    named = {"model": model, "seed": seed}
+    named = {key: value for key, value in named.items() if value is not None}
+
+    defaults: dict[str, Any] = {"length": "all"}
     if resume is not None:
-        start = resumed(resume, sequence, parsed, {*settings, *named}, recall)
-        recall = bool(len(start.predictions))
+        resume = _text_model("resume", resume)
+        defaults = {"length": resume.settings.length, "kernels": resume.settings.kernels}
+    if weights is not None:
+        defaults["weights"] = "<model>" if isinstance(weights, Run) else weights
+        if isinstance(weights, Run) or is_model(read_arrays(path_of(weights))[1]):
+            weights = _text_model("weights", weights)
+            defaults |= network_of(weights.settings)
+    allowed = [*keys("training", "weights"), "device", "length"]
+    parsed = parse_for("train", allowed, defaults | settings, **named).replace(corpus=GIVEN)
+    if parsed.length != "all":
+        sequence = sequence[: parsed.length]
+    backend = _backend(parsed, threads)
+
+    if resume is not None:
+        start = origins.resumed(resume, sequence, parsed, {*settings, *named}, backend)
+        if recall and not len(start.predictions):
+            raise HcpError("`recall` cannot begin on resuming: no earlier sweep was recalled.")
+        recall = len(start.predictions) > 0
     else:
         check(sequence, parsed.prompt + 2 if recall else 2, "text")
-        start = _untrained(sequence, parsed.replace(corpus=GIVEN), _dtype(text), backend)
+        start = origins.untrained(sequence, parsed, weights, backend)
+        start = dataclasses.replace(start, dtype=_dtype(text))
     if callback and start.model == "ngram":
         raise HcpError("An n-gram is counted in one pass, so it takes no `callback`.")
 
     with _handing_over(lambda runs: runs[0]):
         if not callback:
             return train_runs([start], sequence, backend, recall)[0]
-        return train_runs([start], sequence, backend, recall, lambda runs: callback(runs[0]), 0)[0]
+        watch = functools.partial(_call_back, callback)
+        return train_runs([start], sequence, backend, recall, watch, interval=0)[0]
 
 
 def memorise(
@@ -94,12 +112,14 @@ def memorise(
     `depth` fixes how many steps a gradient spans: with 1, there is no backpropagation through time.
     After `time_limit` seconds this raises `NotMemorisedError`, whose `run` is the best model.
     """
-    sequence, given = as_text(text, "text"), {"device": device, "kernels": kernels}
+    sequence = as_text(text, "text")
+    given = {"device": device, "kernels": kernels}
     parsed = parse_for("memorise", given, given, seed=seed)
     check(sequence, parsed.prompt + 2, "text")
     if not of_type("time_limit", time_limit, int | float, "a number") > 0:
         raise HcpError(f"The time limit should be above 0 seconds, not {time_limit}.")
-    depth = depth if depth is None else whole_number("depth", depth, 1, MAX_LENGTH)
+    if depth is not None:
+        depth = whole_number("depth", depth, 1, MAX_LENGTH)
     recipe = Recipe.of(encode(sequence, vocabulary_of(sequence)), depth)
     recipe = dataclasses.replace(recipe, kernels=parsed.kernels)
     size = Size.of_text(recipe.settings(), "clones", len(sequence), len(set(sequence)))
@@ -157,24 +177,47 @@ def load(path: str | os.PathLike[str]) -> Any:
     return kind.restored(file, arrays, metadata)
 
 
-def _untrained(text: Text, settings: Settings, dtype: str | None, backend: Backend) -> Run:
-    model = settings.models[0]
-    if backend.kind == "cpu":  # before the initial weights are drawn
-        Size.of_text(settings, model, len(text), len(set(text))).check_memory(backend.memory())
-    run = Run.untrained(text, model, settings, settings.seed_list[0])
-    return dataclasses.replace(run, dtype=dtype)
+def _text_model(name: str, value: Any) -> Run:
+    """An argument that is a run, or the path of one."""
+    run = load(value) if isinstance(value, str | os.PathLike) else value
+    if not isinstance(run, Run):
+        raise HcpError(f"`{name}` should be a model of a text, or the path of one.")
+    return run
+
+
+def _call_back(callback: Callable[[Run], Any], runs: list[Run]) -> Any:
+    """Show a callback the run so far, which it may keep and cannot change."""
+    (run,) = runs
+    weights = {name: _read_only(array) for name, array in run.weights.items()}
+    shown = dataclasses.replace(
+        run,
+        weights=dict(weights),
+        loss=_read_only(run.loss),
+        predictions=_read_only(run.predictions),
+        memory=tuple(map(_read_only, run.memory)),
+    )
+    stop = callback(shown)
+    if any(shown.weights.get(name) is not array for name, array in weights.items()):
+        raise HcpError("A callback cannot change the weights. Stop, change them, and `resume`.")
+    return stop
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def _dtype(sequence: Any) -> str | None:
-    """Of an array, so that recall can give one back."""
-    if isinstance(sequence, str) or not hasattr(sequence, "dtype"):
+    """The type of an array's items, so that recall can give such an array back."""
+    if not hasattr(sequence, "dtype") or np.ndim(sequence) == 0:
         return None
     dtype = np.asarray(sequence).dtype
     return "str" if dtype.kind in "UT" else dtype.name
 
 
 def _backend(settings: Settings, threads: int | None, large: bool = True) -> Backend:
-    """With `device=auto`, only large work goes to a card."""
+    """Open the device. With `device=auto`, only large work goes to a card."""
     if threads is not None and not settings.kernels:
         raise HcpError(
             "Without `kernels`, NumPy has the threads. Set OMP_NUM_THREADS, not `threads`."
@@ -189,7 +232,8 @@ def _handing_over(finish: Callable[[Any], Any]) -> Iterator[None]:
     try:
         yield
     except (Interrupted, NotMemorisedError) as error:
-        error.run = error.run and finish(error.run)
+        if error.run:
+            error.run = finish(error.run)
         raise
 
 

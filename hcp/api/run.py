@@ -1,5 +1,6 @@
 """A run as users get it: with its tables and figures, whose libraries load only when asked for."""
 
+import re
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from hcp.data.conflicts import conflict_levels
 from hcp.data.corpus import check
 from hcp.data.symbols import as_text, decode, encode
+from hcp.errors import HcpError
 from hcp.training import inspection
 from hcp.training import run as trained
 
@@ -22,6 +24,7 @@ class Run(trained.Run):
 
     @classmethod
     def of(cls, run: trained.Run, **changes: Any) -> Self:
+        """The same run as this class, with any changes."""
         return cls(**{part.name: getattr(run, part.name) for part in fields(run)} | changes)
 
     def inspect(self, sequence: Any) -> "DataFrame":
@@ -29,6 +32,8 @@ class Run(trained.Run):
         from pandas import DataFrame
 
         numbers = self._numbers(sequence, shortest=2)
+        if re.search("[\ud800-\udfff]", "".join(map(str, self.vocabulary))):
+            raise HcpError("A symbol has a lone surrogate, which no table or figure can hold.")
         predicted, loss = inspection.predictions(self, numbers)
         named = {"symbol": numbers[:-1], "target": numbers[1:], "predicted": predicted}
         columns = {key: list(decode(values, self.vocabulary)) for key, values in named.items()}

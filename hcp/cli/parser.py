@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hcp import __version__
+from hcp.arguments import NO, YES
 from hcp.settings import FIELDS, keys
 from hcp.studies.compare import DEFAULTS, METHODS, PASSES, SEEDS
 from hcp.tasks.registry import FIT_KEYS, MOMENTUM_RATE, TASKS, with_defaults
@@ -13,8 +14,20 @@ from hcp.tasks.registry import FIT_KEYS, MOMENTUM_RATE, TASKS, with_defaults
 _TEXT_KEYS = [key for key in keys("text") if key != "corpus"]
 COMPARED_KEYS = [key for key in keys("training") if key not in ("monitors", "order")]
 _PAPER = {key: field.default for key, field in FIELDS.items()}
-_AMERICAN = {"optimiser": ["--optimizer"], "initialisation": ["--initialization"]}
-_YES, _NO = ("true", "yes", "on", "1", "t", "y"), ("false", "no", "off", "0", "f", "n")
+BRITISH = {"optimizer": "optimiser", "initialization": "initialisation"}
+_SUMMARIES = {
+    "run": "run the workflow in this folder",
+    "train": "train one model on a text file",
+    "memorise": "train until a text file's recall is perfect",
+    "compare": "compare clones, regular training and BPTT on a text file, each tuned",
+    "recall": "print the text that a model recalls",
+    "inspect": "print a model's prediction at each position of a text, as CSV",
+    "fit": "train a model of a series, sound, labels or words",
+    "apply": "use a model from `fit`, and print the result",
+    "info": "say what a saved model is, and how it was trained",
+    "gpu-check": "compare the GPU with the CPU",
+    "completion": "print a script that completes hcp's words",
+}
 _RUN = """\
 Runs the workflow in this folder, into results/. It takes Snakemake's arguments, which
 `python -m snakemake --help` lists. Targets go first.
@@ -39,6 +52,7 @@ common options:
 
 
 def parse_arguments(words: list[str]) -> argparse.Namespace:
+    """The arguments. `command` names their function, and `snakemake` has those to pass on."""
     if words[:1] == ["run"] and not {"-h", "--help"} & set(words):
         return argparse.Namespace(command="workflow.run", snakemake=words[1:])
     parser = build_parser()
@@ -50,57 +64,38 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
 
 
 def settings_in(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The settings that the user gave as options."""
     return {key: value for key, value in vars(arguments).items() if key in FIELDS}
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="hcp", description="Hierarchical Conflict Propagation.",
+        prog="hcp",
+        description="Hierarchical Conflict Propagation.",
         epilog="Any one FILE or MODEL to read may be -, for standard input.",
-    )  # fmt: skip
+    )
     parser.add_argument("--version", action="version", version=f"hcp {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(name: str, function: str, summary: str, **options: Any) -> Any:
-        options.setdefault("description", summary)
-        added = commands.add_parser(name, help=summary, **options)
-        added.set_defaults(command=function)
+    def command(name: str, module: str, **options: Any) -> Any:
+        """Add a command, whose work is done by the function of its name in this module."""
+        options.setdefault("description", _SUMMARIES[name])
+        added = commands.add_parser(name, help=_SUMMARIES[name], **options)
+        added.set_defaults(command=f"{module}.{name.replace('-', '_')}")
         return added
 
-    command(
-        "run", "workflow.run", "run the workflow in this folder", description=_RUN,
-        usage="hcp run [TARGET ...] [OPTION ...]", formatter_class=argparse.RawTextHelpFormatter,
-    )  # fmt: skip
-    _train(command("train", "training.train", "train one model on a text file"))
-    _memorise(
-        command(
-            "memorise",
-            "training.memorise",
-            "train until a text file's recall is perfect",
-            aliases=["memorize"],
-        )
-    )
-    _compare(
-        command(
-            "compare",
-            "comparing.compare",
-            "compare clones, regular training and BPTT on a text file, each tuned",
-        )
-    )
-    _recall(command("recall", "using.recall", "print the text that a model recalls"))
-    _inspect(
-        command(
-            "inspect",
-            "using.inspect",
-            "print a model's prediction at each position of a text, as CSV",
-        )
-    )
-    _fit(command("fit", "training.fit", "train a model of a series, sound, labels or words"))
-    _apply(command("apply", "using.apply", "use a model from `fit`, and print the result"))
-    _model(command("info", "using.info", "say what a saved model is, and how it was trained"))
-    command("gpu-check", "using.gpu_check", "compare the GPU with the CPU")
-    shells = command("completion", "using.completion", "print a script that completes hcp's words")
-    shells.add_argument("shell", choices=["bash", "zsh", "tcsh"])
+    usage, as_written = "hcp run [TARGET ...] [OPTION ...]", argparse.RawTextHelpFormatter
+    command("run", "workflow", description=_RUN, usage=usage, formatter_class=as_written)
+    _train(command("train", "training"))
+    _memorise(command("memorise", "training", aliases=["memorize"]))
+    _compare(command("compare", "compare"))
+    _recall(command("recall", "using"))
+    _inspect(command("inspect", "using"))
+    _fit(command("fit", "training"))
+    _apply(command("apply", "using"))
+    _model(command("info", "using"))
+    command("gpu-check", "using")
+    command("completion", "using").add_argument("shell", choices=["bash", "zsh", "tcsh"])
     return parser
 
 
@@ -110,10 +105,15 @@ def _train(parser: argparse.ArgumentParser) -> None:
         "--model", dest="method", metavar="NAME", help="clones (default), regular or ngram"
     )
     parser.add_argument(
-        "--resume", type=Path, nargs="?", const=True, metavar="MODEL",
+        "--resume",
+        type=Path,
+        nargs="?",
+        const=True,
+        metavar="MODEL",
         help="continue this model, or by default the output, to --iterations in all",
-    )  # fmt: skip
-    _training(parser, [*_TEXT_KEYS, *keys("training"), "device", "data_dir"], _PAPER)
+    )
+    names = [*_TEXT_KEYS, *keys("training", "weights"), "device", "data_dir"]
+    _training(parser, names, _PAPER, {"weights": "A model to start from, with a fresh optimiser."})
 
 
 def _memorise(parser: argparse.ArgumentParser) -> None:
@@ -126,7 +126,7 @@ def _memorise(parser: argparse.ArgumentParser) -> None:
         dest="steps",
         type=int,
         metavar="N",
-        help="steps in a gradient (default: 4 to 13)",
+        help="steps in a gradient (default: 4 to 21, by the length)",
     )
     _training(parser, [*_TEXT_KEYS, "kernels", "device", "data_dir"], _PAPER | {"length": "all"})
 
@@ -159,15 +159,11 @@ def _compare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--profile", help="for a cluster. Options that hcp lacks then go to Snakemake"
     )
-    tuned = dict.fromkeys(("learning_rate", "optimiser", "sigmoid_offset"), "tuned")
-    own = {"iterations": None, "clip": "1 for bptt"} | {
-        key: f"{settings[key]}, for {method} only"
-        for method, settings in METHODS.items()
-        for key in settings.keys() - {"models"}
-    }
-    _settings(
-        parser, [*_TEXT_KEYS, *COMPARED_KEYS, "device", "data_dir"], _PAPER | DEFAULTS | tuned | own
-    )
+    defaults = _PAPER | DEFAULTS | {"iterations": None, "clip": "1 for bptt"}
+    defaults |= dict.fromkeys(("learning_rate", "optimiser", "sigmoid_offset"), "tuned")
+    for method, settings in METHODS.items():
+        defaults |= {key: f"{value}, for {method} only" for key, value in settings.items()}
+    _settings(parser, [*_TEXT_KEYS, *COMPARED_KEYS, "device", "data_dir"], defaults)
 
 
 def _recall(parser: argparse.ArgumentParser) -> None:
@@ -225,9 +221,11 @@ def _model(parser: argparse.ArgumentParser) -> None:
 
 
 def _training(
-    parser: argparse.ArgumentParser, names: Sequence[str], defaults: Mapping[str, Any],
+    parser: argparse.ArgumentParser,
+    names: Sequence[str],
+    defaults: Mapping[str, Any],
     meanings: Mapping[str, str] | None = None,
-) -> None:  # fmt: skip
+) -> None:
     parser.add_argument(
         "-o",
         "--output",
@@ -242,9 +240,11 @@ def _training(
 
 
 def _settings(
-    parser: argparse.ArgumentParser, names: Sequence[str], defaults: Mapping[str, Any],
+    parser: argparse.ArgumentParser,
+    names: Sequence[str],
+    defaults: Mapping[str, Any],
     meanings: Mapping[str, str] | None = None,
-) -> None:  # fmt: skip
+) -> None:
     group = parser.add_argument_group("settings")
     for key in names:
         meaning = (meanings or {}).get(key, FIELDS[key].metadata["description"]).replace("`", "")
@@ -252,18 +252,22 @@ def _settings(
         form: dict[str, Any] = {"metavar": "X"}
         if FIELDS[key].type is bool:
             form = {"action": argparse.BooleanOptionalAction}
-        spellings = [f"--{key.replace('_', '-')}", *_AMERICAN.get(key, [])]
+        spellings = [f"--{key.replace('_', '-')}"]
+        spellings += [f"--{american}" for american in BRITISH if BRITISH[american] == key]
         group.add_argument(*spellings, default=argparse.SUPPRESS, help=meaning + default, **form)
 
 
 def _without_yes_or_no(words: list[str]) -> list[str]:
-    """`--frozen false` and `--frozen=false` mean `--no-frozen`."""
+    """The words with `--frozen false` as `--no-frozen`, and `--frozen=true` as `--frozen`."""
     switches = [f"--{key}" for key, field in FIELDS.items() if field.type is bool]
-    result: list[str] = []
+    parts: list[str] = []
     for word in words:
-        for part in word.split("=", 1) if word.partition("=")[0] in switches else [word]:
-            if not (result and result[-1] in switches and part.lower() in (*_YES, *_NO)):
-                result.append(part)
-            elif part.lower() in _NO:
-                result[-1] = f"--no-{result[-1][2:]}"
+        parts += word.split("=", 1) if word.partition("=")[0] in switches else [word]
+
+    result: list[str] = []
+    for before, part in zip(["", *parts], parts, strict=False):
+        if before not in switches or part.lower() not in (*YES, *NO):
+            result.append(part)
+        elif part.lower() in NO:
+            result[-1] = f"--no-{before.removeprefix('--')}"
     return result

@@ -1,21 +1,45 @@
-"""Standard input and output."""
+"""What a command reads and prints: its text file, standard input and standard output."""
 
 import argparse
 import contextlib
+import logging
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+from hcp.data import book
+from hcp.data.corpus import changes, describe, extract, needs_book
+from hcp.data.downloads import fetch
 from hcp.data.readers.text import MAX_BYTES
 from hcp.errors import HcpError
+from hcp.settings import Settings
 
-_READ = ("corpus", "data", "input", "model", "embeddings", "resume")
+log = logging.getLogger(__name__)
+_READ = ("corpus", "data", "input", "model", "embeddings", "resume", "weights")
+
+
+class Passage(NamedTuple):
+    """The text that a command works on."""
+
+    text: str
+    origin: dict[str, object]  # the settings that cut it out, to store with a model
+    changes: list[str]  # sentences on how it differs from its file
+
+
+def read_passage(settings: Settings, arguments: argparse.Namespace) -> Passage:
+    """Cut the text out of its file, and say how much of that is used."""
+    ebook = fetch(book.SOURCE, settings.data_dir) if needs_book(settings) else b""
+    corpus = extract(settings, ebook)
+    named = settings.replace(corpus="-") if arguments.piped == "corpus" else settings
+    log.info("%s", describe(corpus, named))
+    return Passage(corpus.text, named.select("text"), changes(corpus, settings))
 
 
 @contextlib.contextmanager
 def standard_input(arguments: argparse.Namespace) -> Iterator[None]:
-    """Puts a copy of it in the place of a `-`, since readers may go through a file twice."""
+    """Put a copy of standard input in the place of a `-`, since a reader may go through twice."""
     dashes = [key for key in _READ if str(getattr(arguments, key, "")) == "-"]
     arguments.piped = dashes[0] if dashes else None
     if str(getattr(arguments, "output", "")) == "-":
@@ -39,7 +63,7 @@ def standard_input(arguments: argparse.Namespace) -> Iterator[None]:
 
 
 def write_out(content: str | bytes) -> None:
-    """All of it, or an error. An unbuffered stream may take only a part, and say nothing."""
+    """Print all of this, or fail. An unbuffered stream may take only a part, and say nothing."""
     rest = content.encode(errors="replace") if isinstance(content, str) else content
     try:
         while rest:

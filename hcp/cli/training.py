@@ -4,17 +4,18 @@ import argparse
 import contextlib
 import dataclasses
 import logging
+import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from hcp import api
 from hcp.cli.parser import settings_in
-from hcp.cli.texts import Source, read_text
+from hcp.cli.streams import Passage, read_passage
 from hcp.data import book
 from hcp.errors import HcpError, Interrupted, NotMemorisedError
 from hcp.settings import Settings, keys
-from hcp.storage.files import free_name
+from hcp.storage.ownership import free_name
 from hcp.training.model import check_model_output
 from hcp.validation import parse
 
@@ -24,68 +25,78 @@ log = logging.getLogger(__name__)
 def train(arguments: argparse.Namespace) -> None:
     from rapidfuzz.distance import Levenshtein
 
-    given, earlier, cut = settings_in(arguments), None, {}
+    given = settings_in(arguments)
+    options = {key: given[key] for key in [*keys("training", "weights"), "device"] if key in given}
+    resumed, cut = None, {}
     if arguments.resume:
-        default = arguments.output or Path(f"{Path(arguments.corpus).stem}.npz")
-        resumed = default if arguments.resume is True else arguments.resume
+        resumed = _only_model(arguments) if arguments.resume is True else arguments.resume
         earlier = api.load(resumed)
-        arguments.output = arguments.output or (None if arguments.piped == "resume" else resumed)
         if not isinstance(earlier, api.Run):
             raise HcpError(f"{resumed} is a model from `hcp fit`, which cannot be resumed.")
+        if not arguments.output and arguments.piped != "resume":
+            arguments.output = resumed
         cut = earlier.settings.select("text") | {"prompt": earlier.settings.prompt}
+        options |= {"resume": earlier, "length": "all"}  # the passage is cut already
+
     settings = parse(cut | given)
-    output = _output(arguments, Path(settings.corpus), _text_files(settings))
-    source = read_text(settings, arguments)
-    options = {key: given[key] for key in given.keys() & {*keys("training"), "device"}}
-    if earlier:
-        earlier = dataclasses.replace(earlier, settings=earlier.settings.replace(length="all"))
-
-    def save(run: Any, path: Path) -> None:
-        _with_origin(run, source).save(path, arguments.force)
-
-    continues = bool(arguments.resume) and output == resumed
-    with _keeping(save, output if continues else free_name(output, "unfinished"), resumable=True):
+    inputs = _text_files(settings) + ([Path(settings.weights)] if settings.weights else [])
+    output = _output(arguments, Path(settings.corpus), inputs)
+    passage = read_passage(settings, arguments)
+    save = _saver(passage, arguments.force)
+    unfinished = output if output == resumed else free_name(output, "unfinished")
+    with _keeping(save, unfinished, "Saved the model so far. Continue it with --resume %s."):
         run = api.train(
-            source.text,
-            arguments.method,
-            arguments.seed,
-            threads=arguments.threads,
-            resume=earlier,
-            **options,
+            passage.text, arguments.method, arguments.seed, threads=arguments.threads, **options
         )
     save(run, output)
-    distance = Levenshtein.distance(run.recall(), source.text)
-    log.info("Saved %s. Its recall has edit distance %d%s.", output, distance, _changed(source))
+    distance = Levenshtein.distance(run.recall(), passage.text)
+    _say(f"Saved {output}. Its recall has edit distance {distance}.", passage)
 
 
 def memorise(arguments: argparse.Namespace) -> None:
     settings = parse({"length": "all", **settings_in(arguments)})
     output = _output(arguments, Path(settings.corpus), _text_files(settings))
-    source = read_text(settings, arguments)
-
-    def save(run: Any, path: Path) -> None:
-        _with_origin(run, source).save(path, arguments.force)
-
-    options = (arguments.seed or 0, arguments.time_limit, settings.device, arguments.threads)
+    passage = read_passage(settings, arguments)
+    save = _saver(passage, arguments.force)
     with _keeping(save, free_name(output, "unfinished")):
-        run = api.memorise(source.text, *options, settings.kernels, arguments.steps)
+        run = api.memorise(
+            passage.text,
+            seed=arguments.seed or 0,
+            time_limit=arguments.time_limit,
+            device=settings.device,
+            threads=arguments.threads,
+            kernels=settings.kernels,
+            depth=arguments.steps,
+        )
     save(run, output)
-    log.info("Saved %s. Its recall is perfect%s.", output, _changed(source))
+    _say(f"Saved {output}. Its recall is perfect.", passage)
 
 
 def fit(arguments: argparse.Namespace) -> None:
     given, data = settings_in(arguments), arguments.data
     vectors = [Path(given["embeddings"])] if "embeddings" in given else []
     output = _output(arguments, data, [data, *data.glob("seq.*"), *data.glob("*/seq.*"), *vectors])
-    common = (arguments.method or "clones", arguments.seed or 0, arguments.threads)
 
     def save(model: Any, path: Path) -> None:
         model.save(path, arguments.force)
 
     with _keeping(save, free_name(output, "unfinished")):
-        fitted = api.fit(arguments.task, data, *common, **given)
+        method, seed = arguments.method or "clones", arguments.seed or 0
+        fitted = api.fit(arguments.task, data, method, seed, arguments.threads, **given)
     save(fitted, output)
     log.info("Saved %s. %s", output, fitted.scores())
+
+
+def _only_model(arguments: argparse.Namespace) -> Path:
+    """What a bare `--resume` continues: the one model that this command can have saved."""
+    output: Path = arguments.output or Path(f"{Path(arguments.corpus).stem}.npz")
+    marks = "unfinished" if arguments.output else "unfinished|model"
+    name = rf"{re.escape(output.stem)}(\.({marks})(-\d+)?)*{re.escape(output.suffix)}"
+    models = sorted(path for path in output.parent.glob("*") if re.fullmatch(name, path.name))
+    if len(models) > 1:
+        listed = ", ".join(map(str, models))
+        raise HcpError(f"`--resume` could mean any of {listed}. Name one after it.")
+    return models[0] if models else output
 
 
 def _text_files(settings: Settings) -> list[Path]:
@@ -93,25 +104,28 @@ def _text_files(settings: Settings) -> list[Path]:
 
 
 def _output(arguments: argparse.Namespace, source: Path, inputs: Iterable[Path]) -> Path:
-    """Checked before any work. A name that the user did not choose replaces nothing."""
+    """Where to save the model, checked before any work. A name of our own replaces nothing."""
     output: Path = arguments.output or free_name(Path(f"{source.absolute().stem}.npz"), "model")
     check_model_output(output, arguments.force, inputs)
     return output
 
 
-def _with_origin(run: api.Run, source: Source) -> api.Run:
-    return dataclasses.replace(run, settings=run.settings.replace(**source.origin))
+def _saver(passage: Passage, force: bool) -> Callable[[api.Run, Path], None]:
+    """A function that saves a run, with the settings that cut out its text."""
+
+    def save(run: api.Run, path: Path) -> None:
+        dataclasses.replace(run, settings=run.settings.replace(**passage.origin)).save(path, force)
+
+    return save
 
 
-def _changed(source: Source) -> str:
-    if not source.changes:
-        return ""
-    return f", for the text as it was read: {', and '.join(source.changes)}"
+def _say(result: str, passage: Passage) -> None:
+    log.info("%s", " ".join([result, *passage.changes]))
 
 
 @contextlib.contextmanager
 def _keeping(
-    save: Callable[[Any, Path], None], path: Path, resumable: bool = False
+    save: Callable[[Any, Path], None], path: Path, message: str = "Saved the model so far as %s."
 ) -> Iterator[None]:
     """Save the model that Ctrl-C or the time limit leaves."""
     try:
@@ -119,6 +133,5 @@ def _keeping(
     except (Interrupted, NotMemorisedError) as error:
         if error.run:
             save(error.run, path)
-            advice = f" Continue it with --resume {path}." if resumable else ""
-            log.info("Saved the model so far as %s.%s", path, advice)
+            log.info(message, path)
         raise

@@ -7,31 +7,28 @@ from pathlib import Path
 from typing import Any
 
 from hcp.cli.parser import build_parser, settings_in
-from hcp.cli.streams import write_out
-from hcp.cli.texts import read_text
+from hcp.cli.streams import read_passage, write_out
 from hcp.data.corpus import normalise
 from hcp.errors import HcpError
 from hcp.settings import GIVEN
-from hcp.storage.files import check_output
+from hcp.storage.ownership import append_seal, check_output, make_way
 from hcp.validation import parse
 
 log = logging.getLogger(__name__)
 
 
-def _load(path: Path, of_a_text: bool | None = None) -> Any:
+def _text_model(path: Path) -> Any:
     from hcp.api import Run, load
 
     model = load(path)
-    if of_a_text and not isinstance(model, Run):
+    if not isinstance(model, Run):
         raise HcpError(f"{path} is a model from `hcp fit`. Use `hcp apply`.")
-    if of_a_text is False and isinstance(model, Run):
-        raise HcpError(f"{path} is a model of a memorised text. Use `hcp recall`.")
     return model
 
 
 def recall(arguments: argparse.Namespace) -> None:
-    """Integers and tokens are given and printed with spaces between them."""
-    run, prompt = _load(arguments.model, of_a_text=True), arguments.prompt
+    """Print a model's recall. Integers and tokens are given and printed with spaces between."""
+    run, prompt = _text_model(arguments.model), arguments.prompt
     if prompt is not None and not isinstance(run.vocabulary, str):
         symbols = {str(symbol): symbol for symbol in run.vocabulary}
         words = prompt.split()
@@ -39,14 +36,18 @@ def recall(arguments: argparse.Namespace) -> None:
     elif prompt is not None and run.settings.corpus != GIVEN:
         prompt = normalise(prompt).replace("\n", run.settings.line_end)
     text = run.recall(prompt, arguments.length, arguments.feedback)
-    if isinstance(text, str):
-        write_out(text + "\n" * sys.stdout.isatty())
-    else:
+    if not isinstance(text, str):
         write_out(" ".join(map(str, text)) + "\n")
+    elif sys.stdout.isatty():
+        write_out(text + "\n")
+    else:
+        write_out(text)
 
 
 def inspect(arguments: argparse.Namespace) -> None:
-    run, picture = _load(arguments.model, of_a_text=True), arguments.figure
+    from hcp.storage.tables import as_csv
+
+    run, picture = _text_model(arguments.model), arguments.figure
     if picture:
         if picture.suffix not in (".png", ".svg"):
             raise HcpError("`--figure` should end in .png or .svg.")
@@ -55,17 +56,23 @@ def inspect(arguments: argparse.Namespace) -> None:
         inputs = [arguments.model, Path(arguments.corpus)]
         check_output(picture, "a figure from hcp", files.is_figure, arguments.force, inputs)
     settings = parse(run.settings.select("text") | {"prompt": 1} | settings_in(arguments))
-    table = run.inspect(read_text(settings, arguments).text)
-    write_out(table.to_csv(index=False, float_format="%.4g", lineterminator="\r\n"))
+    table = run.inspect(read_passage(settings, arguments).text)
+    write_out(as_csv(table, float_format="%.4g", lineterminator="\r\n"))
     log.info("%d of %d predictions are wrong.", (~table.correct).sum(), len(table))
     if picture:
-        files.save(text.inspection(table), picture, settings.figure_dpi)
+        with make_way(picture, force=arguments.force):
+            files.save(text.inspection(table), picture, settings.figure_dpi)
+        with picture.open("r+b") as file:
+            append_seal(file)
 
 
 def apply(arguments: argparse.Namespace) -> None:
+    from hcp.api import Run, load
     from hcp.data.readers.word2vec import check_vectors_output
 
-    fitted = _load(arguments.model, of_a_text=False)
+    fitted = load(arguments.model)
+    if isinstance(fitted, Run):
+        raise HcpError(f"{arguments.model} is a model of a memorised text. Use `hcp recall`.")
     if arguments.seed < 0 or not (arguments.steps is None or 1 <= arguments.steps <= 10**6):
         raise HcpError("`--steps` should be from 1 to 1,000,000, and `--seed` 0 or more.")
     if arguments.dates:
@@ -85,7 +92,9 @@ def apply(arguments: argparse.Namespace) -> None:
 
 
 def info(arguments: argparse.Namespace) -> None:
-    model = _load(arguments.model)
+    from hcp.api import load
+
+    model = load(arguments.model)
     settings = {key: value for key, value in model.stored_settings().items() if value is not None}
     facts = {key: value for key, value in model.facts().items() if value is not None}
     lines = [f"{key}: {value}" for key, value in facts.items()]

@@ -13,6 +13,7 @@ from hcp.errors import HcpError
 from hcp.settings import BOOK, MAX_LENGTH, MAX_SYMBOLS, Settings
 
 CHUNK = 1 << 18
+_NO_TEXT = re.compile("[\0\ud800-\udfff]")
 _LISTED_MATCHES = 10
 _PHRASE_ROOM = 4096  # how far white space may stretch a phrase across two chunks
 
@@ -49,34 +50,42 @@ def extract(settings: Settings, ebook: bytes = b"") -> Corpus:
 
 
 def describe(corpus: Corpus, settings: Settings) -> str:
-    count, name = f"{len(corpus.text):,} characters", repr(settings.corpus)
-    name += "" if settings.start is None else " from `start` on"
+    """A sentence that says how much of the file is used."""
+    count, name = len(corpus.text), settings.corpus
+    if settings.start is None and corpus.truncated:
+        return f"Using only the first {count:,} characters of {name!r}. Raise `length` for more."
+    if settings.start is None:
+        return f"Using all {count:,} characters of {name!r}."
     if corpus.truncated:
-        return f"Using only the first {count} of {name}. Raise `length` for more."
-    return f"Using all {count} of {name}."
+        return f"Using only {count:,} characters of {name!r} from `start`. Raise `length` for more."
+    return f"Using all {count:,} characters of {name!r} from `start` on."
 
 
 def changes(corpus: Corpus, settings: Settings) -> list[str]:
-    """How the text differs from its file."""
+    """A sentence for each way in which the text differs from its file."""
     if settings.corpus == BOOK:
         return []
-    with Path(settings.corpus).open(
-        encoding=settings.encoding, errors="replace", newline=""
-    ) as file:
+    path = Path(settings.corpus)
+    with path.open(encoding=settings.encoding, errors="replace", newline="") as file:
         raw = file.read(-1 if settings.start else 4 * len(corpus.text))
     unchanged = corpus.text in raw
-    ends = set(re.findall("\r\n?|\n", raw)) - {settings.line_end}
+    other_ends = set(re.findall("\r\n?|\n", raw)) - {settings.line_end}
     line_end = "LF" if settings.line_end == "\n" else "CRLF"
-    found = {
-        "its byte order mark was dropped": raw.startswith("\ufeff") and not settings.start,
-        f"its line ends became {line_end}": ends and not unchanged,
-        "its accents were composed": not (unchanged or unicodedata.is_normalized("NFC", raw)),
-        "its encoding became UTF-8": codecs.lookup(settings.encoding).name != "utf-8",
-    }
-    return [change for change, made in found.items() if made]
+
+    sentences = []
+    if raw.startswith("\ufeff") and not settings.start:
+        sentences.append("The text's byte order mark was dropped.")
+    if other_ends and not unchanged:
+        sentences.append(f"The text's line ends became {line_end}.")
+    if not unchanged and not unicodedata.is_normalized("NFC", raw):
+        sentences.append("The text's accents were composed.")
+    if codecs.lookup(settings.encoding).name != "utf-8":
+        sentences.append("The text's encoding became UTF-8.")
+    return sentences
 
 
 def check(text: Sequence[Any], shortest: int, name: str) -> None:
+    """Refuse a text that is too short, or over a limit."""
     if not text:
         raise HcpError(f"The corpus {name!r} is empty.")
     if len(text) < shortest:
@@ -110,7 +119,7 @@ def read_chunks(path: Path, encoding: str) -> Iterator[str]:
         with path.open(encoding=encoding) as file:
             held = file.read(1).removeprefix("\ufeff")
             while chunk := file.read(CHUNK):
-                if "\0" in held + chunk:
+                if _NO_TEXT.search(held + chunk):
                     raise not_text
                 # The end waits for the next chunk, which may begin with its accents.
                 text = unicodedata.normalize("NFC", held + chunk)
@@ -149,21 +158,23 @@ def _matches(chunks: Iterator[str], phrase: str, count: int) -> Iterator[tuple[i
 
 
 def _from_phrase(chunks: Iterator[str], settings: Settings, count: int) -> str:
+    """The `count` characters from the one match of `start`, or from its chosen `occurrence`."""
     phrase, occurrence = normalise(settings.start or ""), settings.occurrence
     matches = _matches(chunks, phrase, max(count, len(phrase) + 30))
     skipped = (occurrence or 1) - 1
-    found = list(itertools.islice(matches, skipped, occurrence or _LISTED_MATCHES + 1))
+    found = list(itertools.islice(matches, skipped, occurrence or _LISTED_MATCHES))
     if not found:
-        which = f"match number {occurrence}" if occurrence else "match"
-        raise HcpError(f"There is no {which} for `start` = {phrase!r} in {settings.corpus!r}.")
+        raise HcpError(
+            f"There is no match number {occurrence or 1} for `start` = {phrase!r} in "
+            f"{settings.corpus!r}."
+        )
     if len(found) > 1:
         listed = "; ".join(
             f"{n}: line {line}, {text[: len(phrase) + 30]!r}"
-            for n, (line, text) in enumerate(found[:_LISTED_MATCHES], 1)
+            for n, (line, text) in enumerate(found, 1)
         )
-        more = "; and more" if len(found) > _LISTED_MATCHES else ""
         raise HcpError(
-            f"`start` = {phrase!r} has several matches ({listed}{more}). "
+            f"`start` = {phrase!r} has several matches. The first are {listed}. "
             "Choose one with `occurrence`, or give a longer phrase."
         )
     return found[0][1][:count]

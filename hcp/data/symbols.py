@@ -13,7 +13,7 @@ Text: TypeAlias = Any  # a str of characters, or a list of integers or of string
 
 
 def as_text(sequence: Any, name: str = "sequence") -> Text:
-    """From a str, or from a list, tuple or array."""
+    """A user's string, list, tuple or array as a `Text`."""
     text = list(sequence) if isinstance(sequence, range) else plain(sequence)
     kinds = set(map(type, text)) if isinstance(text, list) else {None}
     if isinstance(text, str) or kinds <= {int} or kinds == {str}:

@@ -3,90 +3,107 @@
 import dataclasses
 import json
 import math
+import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from hcp.backends import devices
 from hcp.data.corpus import extract, needs_book
 from hcp.engine.size import Size
 from hcp.errors import HcpError
 from hcp.pipeline.folders import results_folder
-from hcp.settings import MAX_LENGTH, Settings
-from hcp.storage.files import clear_abandoned
-from hcp.storage.hashes import digest
-from hcp.storage.locks import lock
+from hcp.settings import BOOK, MAX_LENGTH, Settings
 from hcp.storage.places import PACKAGE, ROOT
 from hcp.validation import parse
 
 _BOOK_SYMBOLS = 90
-_TEXT_KEYS = ("name", "corpus", "start", "data_dir", "figure_style")
+_TEXT_KEYS = ("name", "corpus", "start", "data_dir", "figure_style", "weights")
 _PACKED = "packed_settings"
 _FLOPS_A_THREAD, _MAX_THREADS = 50e6, 16  # in one step, on a cluster
 
 
 def read_settings(
-    config: Mapping[str, Any], arguments: Iterable[str], given: Iterable[str] = ()
+    config: Mapping[str, Any], typed: Mapping[str, str], given: list[str]
 ) -> tuple[Settings, list[str]]:
-    """The settings, and which of them were `given` on the command line.
+    """The settings, and the names of those that the user has `given`.
 
-    Text settings come from `--config` as typed, where Snakemake would read them as YAML.
+    `typed` has the values of `--config` as text, where the config has them read as YAML.
     """
     if _PACKED in config:
         values, given = json.loads(bytes.fromhex(config[_PACKED].removeprefix("x")))
-        return parse(values), list(given)
-    typed = dict(argument.split("=", 1) for argument in arguments)
-    return parse({**config, **{key: typed[key] for key in _TEXT_KEYS if typed.get(key)}}), list(
-        given
-    )
+        return parse(values), given
+    texts = {key: typed[key] for key in _TEXT_KEYS if typed.get(key)}
+    return parse({**config, **texts}), given
+
+
+def corpus_files(settings: Settings) -> list[str]:
+    """The user's file that the text comes from, if it does."""
+    return [] if settings.corpus == BOOK else [settings.corpus]
+
+
+def text_size(settings: Settings) -> tuple[int, int]:
+    """The text's length and its number of symbols. For the book they are estimates."""
+    if needs_book(settings):
+        return MAX_LENGTH if settings.length == "all" else max(settings.length, 2), _BOOK_SYMBOLS
+    text = extract(settings).text
+    return len(text), len(set(text))
 
 
 class Plan:
-    def __init__(self, settings: Settings, conda: bool, gpus: int | None) -> None:
+    """The experiment's folder, device and jobs, and what each job needs."""
+
+    def __init__(self, settings: Settings, given: list[str], conda: bool, gpus: int | None) -> None:
         """`gpus` is how many cards a cluster profile gives a training job, if it says."""
-        self.settings, self.conda = settings, conda
+        self.settings, self.given, self.conda, self.gpus = settings, given, conda, gpus
         self.results = results_folder(settings)
         self.seeds = list(settings.seed_list)
-        if settings.device != "auto":
-            self.device: str = settings.device
-        elif gpus is None:
-            self.device = devices.resolve("auto", conda)
-        else:
-            self.device = "gpu" if gpus else "cpu"
-        self.gpus = gpus
-        self.batched = (
-            self.device == "gpu" if settings.batch_seeds is None else settings.batch_seeds
-        )
-        self.runs_a_job = len(self.seeds) if self.batched else 1
+        self.device = self._device()
         self.environment = str(ROOT / "envs" / f"{self.device}.yaml")
+        self.batched = settings.batch_seeds
+        if self.batched is None:
+            self.batched = self.device == "gpu"
+        self.runs_a_job = len(self.seeds) if self.batched else 1
 
-        self.figure_suffixes = ["png", "svg", "narrow.svg", "csv", *["pdf"] * settings.figure_pdf]
+        self.figure_suffixes = ["png", "svg", "narrow.svg", "csv"]
+        if settings.figure_pdf:
+            self.figure_suffixes.append("pdf")
         self.figure_style = [settings.figure_style] if settings.figure_style else []
         if settings.figure_style and not Path(settings.figure_style).is_file():
             raise HcpError(f"The `figure_style` {settings.figure_style!r} is missing: give a file.")
 
         self.needs_book = needs_book(settings)
-        if self.needs_book:
-            self.content = ""
-            self.length = MAX_LENGTH if settings.length == "all" else max(settings.length, 2)
-            self.symbols = _BOOK_SYMBOLS
-            if settings.length == "all" and settings.start is None:
-                raise HcpError(
-                    f"The whole book is over the limit of {MAX_LENGTH:,} characters. Set `length`."
-                )
-        else:
-            corpus = extract(settings)
-            self.content = digest(corpus)
-            self.length, self.symbols = len(corpus.text), len(set(corpus.text))
+        if self.needs_book and settings.length == "all" and settings.start is None:
+            raise HcpError(
+                f"The whole book is over the limit of {MAX_LENGTH:,} characters. Set `length`."
+            )
+        self.length, self.symbols = text_size(settings)
 
-    def packed(self, given: list[str]) -> str:
+    def _device(self) -> str:
+        if self.settings.device != "auto":
+            return self.settings.device
+        if self.gpus is None:
+            return devices.resolve("auto", self.conda)
+        return "gpu" if self.gpus else "cpu"
+
+    def own_weights(self, seed: str) -> list[str]:
+        """The user's file that this seed starts from, if there is one."""
+        if self.settings.weights is None:
+            return []
+        path = Path(self.settings.weights.replace("{seed}", seed))
+        is_output = re.fullmatch(r"\w+-\d+\.npz", path.name)
+        if is_output and path.parent.resolve() == (self.results / "weights").resolve():
+            raise HcpError(f"The run would replace its input {path}. Give the run another `name`.")
+        return [str(path)]
+
+    def packed(self) -> str:
         """All settings as one `--config` argument for a cluster job.
 
         Snakemake passes the user's own arguments on in Python's quotes, which a shell would expand.
         """
         settings = {**dataclasses.asdict(self.settings), "device": self.device}
-        return f"{_PACKED}=x{json.dumps([settings, given]).encode().hex()}"
+        return f"{_PACKED}=x{json.dumps([settings, self.given]).encode().hex()}"
 
     def launcher(self) -> list[str]:
         """The start of a job's command: what may change without changing a result."""
@@ -114,8 +131,14 @@ class Plan:
         seconds = self.size(model).seconds(self.device, self.runs_a_job)
         return attempt * (5 + math.ceil(seconds / threads / 60))
 
-    def check_machine(self, local: bool) -> None:
-        """Refuse training that cannot work, before any job starts."""
+    def check(self, stages: Collection[str], local: bool) -> None:
+        """Refuse a run of these stages that cannot work, before any job starts."""
+        if "verify" in stages and self.settings.departures():
+            raise HcpError("`verify` compares the paper's experiment, but these settings differ.")
+        if "train" in stages or "condition" in stages:
+            self._check_machine(local)
+
+    def _check_machine(self, local: bool) -> None:
         if local and self.device == "gpu":
             devices.resolve("gpu", self.conda)
         elif local:
@@ -128,12 +151,3 @@ class Plan:
                 "The jobs would use this Python, which has no CuPy. Run `make setup CUDA=cuda12`, "
                 "or install hcp's extra `cuda12`. It needs no card or driver here."
             )
-
-
-def claim_folder(folder: Path) -> IO[bytes]:
-    """Keep other workflows out of a results folder, and clear what a killed one left in it."""
-    held = lock(folder / ".lock", wait=False)
-    if held is None:
-        raise HcpError(f"Another run is working in {folder}. Wait for it, or use another `name`.")
-    clear_abandoned(folder)
-    return held

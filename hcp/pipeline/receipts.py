@@ -1,66 +1,91 @@
-"""What each output was made from, by content. Imports no NumPy.
+"""Whether an output is current, by what its receipt says that it was made from. Imports no NumPy.
 
 Snakemake goes by modification times and by its own folder, so it misses a file that was moved into
-place, and results that were copied from elsewhere. A receipt lies with the results.
+place, and results that were copied from elsewhere. A receipt lies with the results, and has hashes:
+`content` of the output, `inputs` of the files its job read, and `job` of its settings and code.
 """
 
 import contextlib
 import functools
-import json
-import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hcp.pipeline.requests import code_of
-from hcp.storage.files import free_name, write_bytes
+from hcp.pipeline.folders import folder_of
+from hcp.pipeline.requests import Request, code_of
+from hcp.pipeline.stages.job import Job, changed_meanwhile
 from hcp.storage.hashes import digest, file_digest
+from hcp.storage.ownership import read_receipt, write_receipt
 
-log = logging.getLogger(__name__)
 _digest_at_start = functools.cache(file_digest)
 
 
-@contextlib.contextmanager
-def issued(
-    request: str, inputs: Sequence[Path], outputs: Sequence[Path], device: str
-) -> Iterator[None]:
-    """Around a job's work."""
-    read = {str(path): file_digest(path) for path in inputs}
-    yield
-    receipt = {"job": _job(request, device), "device": device, "inputs": read}
-    for output in outputs:
-        write_bytes(_path(output), json.dumps(receipt | {"output": file_digest(output)}).encode())
+def is_edited(output: Path) -> bool:
+    """Whether the file has changed since it got its receipt."""
+    receipt = _receipt(output)
+    return bool(receipt) and _differs(output, receipt["content"])
 
 
-def is_stale(output: Path, request: str) -> bool:
-    """An input that was deleted, or was only temporary, is no reason to run again."""
-    if not (receipt := _read(output)):
+def is_stale(output: Path, request: Request | None) -> bool:
+    """Whether it must be made again. Without a request, its settings and code do not count."""
+    receipt = _receipt(output)
+    if not receipt:
         return output.exists()
-    inputs = {Path(name): known for name, known in receipt["inputs"].items()}
-    changed = (path.exists() and _digest_at_start(path) != known for path, known in inputs.items())
-    return receipt["job"] != _job(request, receipt["device"]) or any(changed)
+    if request and receipt["job"] != _job_digest(request, receipt["device"]):
+        return True
+    inputs = receipt["inputs"].items()
+    return is_edited(output) or any(_differs(Path(name), known) for name, known in inputs)
 
 
-def keep_if_users(output: Path, known_to_snakemake: bool) -> None:
-    """Before a job replaces this file: move it aside, unless it is as a job left it."""
-    if not output.exists():
-        return
-    receipt = _read(output)
-    if not (receipt["output"] == _digest_at_start(output) if receipt else known_to_snakemake):
-        kept = output.rename(free_name(output, "kept"))
-        log.warning("%s was not written by this workflow. It is kept as %s.", output, kept.name)
+@contextlib.contextmanager
+def issuing(job: Job, request: Request) -> Iterator[None]:
+    """Give the job's outputs their receipts, once the block has written them."""
+    _require_one_version(job.inputs, job.digests)
+    device, done = job.settings.device, None
+    try:
+        yield
+        job.confirm_inputs()
+        done = _job_digest(request, device)
+    finally:  # what a failed job leaves is hcp's too, though it is not current
+        for output in filter(Path.exists, job.outputs):
+            content = file_digest(output)
+            notes = {"content": content, "inputs": job.digests, "job": done, "device": device}
+            write_receipt(output, folder_of(output), written=content, **notes)
 
 
-def _job(request: str, device: str) -> str:
+def accept(request: Request, inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
+    """Count a job's outputs as current, for `--touch`. A user's file stays the user's."""
+    read = [*inputs, *map(Path, request.sources)]
+    digests = {str(path): _digest_at_start(path) for path in read if path.exists()}
+    for output in outputs:
+        receipt = _receipt(output) or {"written": None, "content": None, "device": "cpu"}
+        receipt |= {"inputs": digests, "job": _job_digest(request, receipt["device"])}
+        if output.exists():
+            receipt["content"] = _digest_at_start(output)
+        write_receipt(output, folder_of(output), **receipt)
+
+
+def _require_one_version(inputs: Sequence[Path], digests: Mapping[str, str]) -> None:
+    """Refuse inputs that stem from different versions of a file, such as a corpus."""
+    seen = dict(digests)
+    for path in inputs:
+        if receipt := _receipt(path):
+            for name, version in {str(path): receipt["content"], **receipt["inputs"]}.items():
+                if seen.setdefault(name, version) != version:
+                    raise changed_meanwhile(name)
+
+
+def _receipt(output: Path) -> dict[str, Any]:
+    return read_receipt(output, folder_of(output))
+
+
+def _differs(path: Path, known: str) -> bool:
+    """A file that was deleted, or was only temporary, does not differ."""
+    return path.exists() and _digest_at_start(path) != known
+
+
+def _job_digest(request: Request, device: str) -> str:
     """The request holds the CPU's code. What a GPU made depends on the GPU's too."""
-    asked = json.loads(request)
-    return digest(request, device == "gpu" and code_of(device, asked["stage"], *asked["modules"]))
-
-
-def _path(output: Path) -> Path:
-    return Path(*output.parts[:2], ".receipts", digest(output.parts[2:]))
-
-
-def _read(output: Path) -> Any:
-    with contextlib.suppress(OSError, ValueError):
-        return json.loads(_path(output).read_bytes())
+    if device == "gpu":
+        return digest(request, code_of(device, request.stage, *request.modules))
+    return digest(request)

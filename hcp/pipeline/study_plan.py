@@ -3,20 +3,19 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from hcp.data import book
-from hcp.data.corpus import extract, needs_book
+from hcp.data.corpus import needs_book
 from hcp.engine.size import Size
 from hcp.errors import HcpError
 from hcp.pipeline.folders import DOWNLOADS, studies_folder
+from hcp.pipeline.plan import corpus_files, text_size
 from hcp.pipeline.requests import request
-from hcp.settings import MAX_LENGTH, Settings
-from hcp.storage.hashes import digest
+from hcp.settings import Settings
 from hcp.storage.places import ROOT
 from hcp.studies.cells import Cell, cells_of
 from hcp.studies.condition import Condition
@@ -25,6 +24,18 @@ from hcp.studies.spec import Application, Study
 from hcp.tasks.sources import EXAMPLES
 
 FORMS = {"studies": Study, "applications": Application}
+_text_size = functools.cache(text_size)
+
+
+def _sources(study: Study, settings: Settings) -> list[str]:
+    """The user's files that a condition with these settings reads."""
+    if not isinstance(study, Application):
+        return corpus_files(settings)
+    sources = [settings.embeddings] if settings.embeddings else []
+    if study.data not in EXAMPLES:
+        parts = Path(study.data).rglob("seq.*")  # if it is a folder of tagged sentences
+        sources += sorted(map(str, parts)) or [study.data]
+    return sources
 
 
 class Studies:
@@ -33,10 +44,11 @@ class Studies:
     Methods take a rule's wildcards: `collection`, `study` and `condition`.
     """
 
-    def __init__(self, settings: Settings, given: Collection[str]) -> None:
+    def __init__(self, settings: Settings, given: list[str]) -> None:
         """`given` names the settings from the command line, which the studies then follow."""
         values = settings.experiment() | settings.select("task")
-        self.settings, self.asked = settings, {k: v for k, v in values.items() if k in given}
+        self.settings = settings
+        self.asked = {key: value for key, value in values.items() if key in given}
         self.results = studies_folder(settings, self.asked)
         self.files = {
             collection: {
@@ -54,17 +66,24 @@ class Studies:
             if name == "report" or not name.replace("-", "_").isidentifier():
                 raise HcpError("Give the file another name, of letters, digits, - and _.")
             study = read_study(yaml.safe_load(path.read_bytes()), FORMS[collection])
-            return study, cells_of(study, self.asked, self.settings.smoke)
+            cells = cells_of(study, self.asked, self.settings.smoke)
+            for cell in cells:
+                for source in _sources(study, cell.condition.settings):
+                    if not Path(source).exists():
+                        raise HcpError(f"The file {source!r} is missing: it does not exist.")
+                _text_size(cell.condition.settings)  # which refuses a text that is unfit
+            return study, cells
         except (HcpError, yaml.YAMLError) as error:
             raise HcpError(f"In {path}: {' '.join(str(error).split())}") from None
 
     def names(self, collection: str) -> list[str]:
+        """The studies of a collection, in the order of their report."""
         return sorted(
             self.files[collection], key=lambda name: self._read(collection, name)[0].position
         )
 
     def jobs(self, w: Any) -> list[str]:
-        """For each cell. Two cells may share one."""
+        """The name of each cell's job. Two cells may share one."""
         return [cell.job for cell in self._read(w.collection, w.study)[1]]
 
     def _job(self, w: Any) -> tuple[Any, Condition]:
@@ -72,62 +91,46 @@ class Studies:
         return study, next(cell.condition for cell in cells if cell.job == w.condition)
 
     def inputs(self, w: Any) -> list[Path]:
+        """What the workflow must make before a condition: the book, or an example's data."""
         study, own = self._job(w)
-        if not isinstance(study, Application):
-            return [DOWNLOADS / book.SOURCE.name] * needs_book(own.settings)
-        vectors = [Path(own.settings.embeddings)] if own.settings.embeddings else []
-        path = self._data(study)
-        if study.data in EXAMPLES:
-            return [path.parent, *vectors]
-        return [*(sorted(path.rglob("seq.*")) if path.is_dir() else [path]), *vectors]
-
-    def users_files(self, w: Any) -> list[Path]:
-        study, own = self._job(w)
-        data = study.data if isinstance(study, Application) else own.settings.corpus
-        return [Path(path) for path in (data, own.settings.embeddings) if path]
-
-    def _data(self, study: Application) -> Path:
-        example = self.results / "applications" / "data" / study.data / "data"
-        return example if study.data in EXAMPLES else Path(study.data)
+        if isinstance(study, Application) and study.data in EXAMPLES:
+            return [self.results / "applications" / "data" / study.data]
+        return [DOWNLOADS / book.SOURCE.name] if needs_book(own.settings) else []
 
     def downloads(self, example: str) -> list[str]:
         return [] if self.settings.smoke else [source.name for source in EXAMPLES[example]]
 
     def condition_request(self, w: Any) -> str:
         study, own = self._job(w)
-        data, content = None, None
+        data = None
         if isinstance(study, Application):
-            data, own = self._data(study), own._replace(options=own.options | {"task": study.task})
-        elif needs_book(own.settings):
-            data = DOWNLOADS / book.SOURCE.name
-        else:
-            content = digest(extract(own.settings))
+            own = own._replace(options=own.options | {"task": study.task})
+            data = None if study.data in EXAMPLES else study.data
         modules = study.modules("baseline" if "baseline" in own.options else "measure")
-        options = {key: value for key, value in own._asdict().items() if key != "settings"}
-        place = data and str(data)
-        return request(
-            "condition", own.settings, modules, condition=options, data=place, content=content
-        )
+        condition = {key: value for key, value in own._asdict().items() if key != "settings"}
+        sources = _sources(study, own.settings)
+        return request("condition", own.settings, modules, sources, condition=condition, data=data)
 
     def study_request(self, w: Any) -> str:
         study, cells = self._read(w.collection, w.study)
-        options = {
-            "study": dataclasses.asdict(study),
-            "asked": {} if self.settings.smoke else self.asked,
-        }
-        listed = [(cell.values, cell.job) for cell in cells]
-        return request("study", self.settings, study.modules("conclusion"), cells=listed, **options)
+        return request(
+            "study",
+            self.settings,
+            study.modules("conclusion"),
+            cells=[(cell.values, cell.job) for cell in cells],
+            study=dataclasses.asdict(study),
+            asked={} if self.settings.smoke else self.asked,
+        )
 
     def size(self, w: Any) -> Size:
-        """Of one run, roughly, for a cluster's limits. All applications count alike."""
+        """The rough size of one run, for a cluster's limits. All applications count alike."""
         settings = self._job(w)[1].settings
         if w.collection == "applications":
             return Size.of_text(Settings(), "clones", 500, 1000)
-        length = MAX_LENGTH if settings.length == "all" else settings.length
-        length = length if needs_book(settings) else len(extract(settings).text)
-        return Size.of_text(settings, settings.models[0], length, 100)
+        return Size.of_text(settings, settings.models[0], *_text_size(settings))
 
     def minutes(self, w: Any, attempt: int) -> int:
+        """A cluster's time limit for a condition, with its tuning."""
         own = self._job(w)[1]
         runs = len(own.settings.models) * (len(own.settings.seed_list) + len(own.candidates))
         size = self.size(w)

@@ -1,5 +1,6 @@
 """Arrays on disk: `.npz` files with no pickles, and a JSON record in the array `metadata`."""
 
+import os
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -11,14 +12,19 @@ import numpy as np
 from hcp.errors import HcpError
 from hcp.storage.files import replacing
 from hcp.storage.formats import stamp, unstamp
+from hcp.storage.ownership import SEAL_BYTES, append_seal
 
 
 def write_arrays(
     path: Path, arrays: Mapping[str, Any], metadata: Mapping[str, Any], compress: bool = False
 ) -> None:
+    """Write a sealed `.npz` file."""
     save = np.savez_compressed if compress else np.savez
     with replacing(path) as file:
         save(file, allow_pickle=False, metadata=np.array(stamp(metadata).encode()), **arrays)
+        file.seek(-2, os.SEEK_END)  # a zip file ends with the length of its comment
+        file.write(SEAL_BYTES.to_bytes(2, "little"))
+        append_seal(file)
 
 
 def read_arrays(path: Path, *names: str) -> tuple[dict[str, np.ndarray], dict[str, Any]]:

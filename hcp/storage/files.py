@@ -1,10 +1,10 @@
-"""Writing a file whole or not at all, and never over a user's own. Imports no NumPy."""
+"""Writing a file whole or not at all. Imports no NumPy."""
 
 import contextlib
 import os
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
@@ -20,7 +20,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     partial = path.parent / f".{os.urandom(8).hex()}.{_HOST}.{os.getpid()}.partial"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("xb") as file:
+        with partial.open("x+b") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -59,38 +59,3 @@ def is_writable(folder: Path) -> bool:
     """Whether files can be made in this folder, once it exists."""
     nearest = next(p for p in (folder, *folder.absolute().parents) if os.access(p, os.F_OK))
     return nearest.is_dir() and os.access(nearest, os.W_OK)
-
-
-def holds(path: Path, other: Path) -> bool:
-    """Whether `other` is this file under any name, or lies within this folder."""
-    places = [other, *other.resolve().parents] if path.exists() and other.exists() else []
-    return any(map(path.samefile, places))
-
-
-def check_output(
-    path: Path, kind: str, is_kind: Callable[[Path], bool], force: bool, inputs: Iterable[Path] = ()
-) -> None:
-    """Fail if a result could not be saved here, or would replace anything but one of its kind."""
-    if not is_writable(path.parent):
-        raise HcpError(f"Cannot write {path}: {path.parent} is not a writable folder.")
-    if not path.exists():
-        return
-    if not path.is_file():
-        raise HcpError(f"Cannot write {path}: it is a folder or a device.")
-    if any(holds(path, given) for given in inputs):
-        raise HcpError(f"Cannot write {path}: it is the input file.")
-    if not force and path.stat().st_size and not is_kind(path):
-        raise HcpError(
-            f"Cannot write {path}: it exists, and is not {kind}. "
-            "Choose another name, or replace it with --force (in Python, force=True)."
-        )
-
-
-def free_name(path: Path, word: str) -> Path:
-    """The path, or if it is taken one beside it: `a.word.npz`, then `a.word-2.npz`."""
-    candidate, number = path, 0
-    while candidate.exists():
-        number += 1
-        mark = word if number == 1 else f"{word}-{number}"
-        candidate = path.with_name(f"{path.stem}.{mark}{path.suffix}")
-    return candidate

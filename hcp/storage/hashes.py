@@ -14,6 +14,12 @@ from hcp.storage.places import PACKAGE
 
 # A setting enters a hash by its value, so a new or reworded one reruns nothing.
 _DECLARATION = re.compile(r"^    \w+: .* = _setting\((.*\)|\n(.*\n)*?    \))\n", re.MULTILINE)
+_STRING_OR_COMMENT = re.compile(
+    r"""( "{3}(?:\\.|.)*?"{3} | '{3}(?:\\.|.)*?'{3}
+        | "(?:\\.|[^"\n])*"   | '(?:\\.|[^'\n])*'
+        | \#[^\n]* )""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def digest(*values: Any) -> str:
@@ -22,24 +28,54 @@ def digest(*values: Any) -> str:
 
 
 def file_digest(path: Path) -> str:
-    """Of a file's bytes, or of all the files in a folder."""
+    """A short hash of a file's bytes, or of all the files in a folder but Snakemake's marker."""
     if path.is_dir():
-        return digest({child.name: file_digest(child) for child in path.iterdir()})
+        children = [child for child in path.iterdir() if child.name != ".snakemake_timestamp"]
+        return digest({child.name: file_digest(child) for child in children})
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 def code_digest(paths: Iterable[Path]) -> str:
+    """A short hash of what these source files do."""
     return digest([source(path) for path in sorted(paths)])
 
 
 @functools.cache
 def source(path: Path) -> str:
+    """A source file without what cannot change a result: comments, docstrings and blank lines."""
     text = path.read_text(encoding="utf-8")
-    return _DECLARATION.sub("", text) if path == PACKAGE / "settings.py" else text
+    if path.suffix == ".cu":
+        return _without_blank_lines(re.sub("//.*", "", text))
+    if path == PACKAGE / "settings.py":
+        text = _DECLARATION.sub("", text)
+    return _python_without_remarks(text) if path.suffix == ".py" else text
 
 
-def sources(*modules: str) -> set[Path]:
+def _python_without_remarks(text: str) -> str:
+    """Works on the text, since a syntax tree differs between versions of Python."""
+    first, *rest = _STRING_OR_COMMENT.split(f"\n{text}\n")
+    kept, code, depth = [], first, _brackets_opened(first)
+    for literal, following in zip(rest[::2], rest[1::2], strict=True):
+        alone = code.rstrip(" ").endswith("\n") and following.startswith("\n")
+        is_docstring = alone and depth == 0
+        if not is_docstring and not literal.startswith("#"):
+            kept += [_without_blank_lines(code), literal]
+            code = ""
+        code += following
+        depth += _brackets_opened(following)
+    return "".join([*kept, _without_blank_lines(code)])
+
+
+def _brackets_opened(code: str) -> int:
+    return sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+
+
+def _without_blank_lines(code: str) -> str:
+    return re.sub(r"\s+\n", "\n", code)
+
+
+def source_files(*modules: str) -> set[Path]:
     """These modules, all of hcp that they import, and the files beside them that they name."""
     found: set[Path] = set()
     pending = [path for module in modules for path in _files(module)]
@@ -61,12 +97,14 @@ def _files(module: str) -> list[Path]:
 
 @functools.cache
 def _uses(path: Path) -> list[Path]:
+    """The modules and other files that this file refers to."""
     text = source(path)
     used = [file for file in _assets(path.parent) if file.name in text]
     if path.suffix == ".py":
         package = ".".join(["hcp", *path.parent.relative_to(PACKAGE).parts])
-        modules = [*_imports(ast.parse(text), package), *re.findall(r"[\"'](hcp\.[\w.]*\w)", text)]
-        used += [file for module in modules for file in _files(module)]
+        imported = _imports(ast.parse(path.read_bytes()), package)
+        named = re.findall(r"[\"'](hcp\.[\w.]*\w)", text)
+        used += [file for module in [*imported, *named] for file in _files(module)]
     return used
 
 

@@ -15,14 +15,14 @@ from hcp.engine.weights import Weights
 from hcp.errors import HcpError
 from hcp.settings import Settings
 from hcp.storage.archive import read_arrays, write_arrays
-from hcp.storage.files import check_output
+from hcp.storage.ownership import check_output, make_way
 
 Shapes = Mapping[str, tuple[int, ...]]
 
 
 @dataclass(frozen=True, eq=False)
 class Model(ABC):
-    """In its file, the weights and array fields are arrays, and the other fields are metadata."""
+    """A trained model. Its file has the array fields as arrays, and the others as metadata."""
 
     settings: Settings = field(repr=False)
     weights: Weights = field(repr=False)
@@ -41,20 +41,30 @@ class Model(ABC):
         """Raise a `ValueError` unless the parts fit each other."""
 
     def save(self, path: str | os.PathLike[str], force: bool = False) -> None:
-        """It replaces only another model, unless `force` is true."""
-        check_model_output(path_of(path), force)
-        self.write(Path(path))
+        """Store the model. It replaces only a model as hcp saved it, unless `force` is true."""
+        file = path_of(path)
+        check_model_output(file, force)
+        with make_way(file, force=force):
+            self.write(file)
 
     def write(self, path: Path, **notes: Any) -> None:
+        """Store the model, with any notes in its metadata, whatever is at this path."""
         parts = {part.name: getattr(self, part.name) for part in dataclasses.fields(self)}
-        arrays = {key: value for key, value in parts.items() if isinstance(value, np.ndarray)}
-        memory = {f"memory_{n}": array for n, array in enumerate(parts.pop("memory"))}
-        arrays = parts.pop("weights") | arrays | memory
+        del parts["weights"], parts["memory"]
+        arrays = dict(self.weights)
+        arrays |= {key: value for key, value in parts.items() if isinstance(value, np.ndarray)}
+        arrays |= {f"memory_{n}": array for n, array in enumerate(self.memory)}
         metadata = {key: value for key, value in parts.items() if key not in arrays}
         write_arrays(path, arrays, metadata | notes | {"settings": self.stored_settings()})
 
     @classmethod
+    def from_file(cls, path: Path) -> Self:
+        """The model in a file that hcp wrote."""
+        return cls.restored(path, *read_arrays(path))
+
+    @classmethod
     def restored(cls, path: Path, arrays: Mapping[str, Any], metadata: Mapping[str, Any]) -> Self:
+        """The model that `write` stored, from the content of its file."""
         names = {part.name for part in dataclasses.fields(cls)}
         memory = {key: array for key, array in arrays.items() if key.startswith("memory_")}
         weights = {key: array for key, array in arrays.items() if key not in {*names, *memory}}
@@ -70,10 +80,16 @@ class Model(ABC):
 
 
 def check_weights(weights: Weights, shapes: Shapes) -> None:
-    """Kernels trust these shapes, and any value that is not finite would spread to all others."""
-    if odd := sorted(weights.keys() ^ shapes.keys()):
-        raise ValueError(f"the array `{odd[0]}` is {'missing' if odd[0] in shapes else 'unknown'}")
+    """Raise a `ValueError` unless the weights are finite and have these shapes.
+
+    The kernels trust the shapes, and a value that is not finite would spread to all others.
+    """
+    for name in shapes:
+        if name not in weights:
+            raise ValueError(f"the array `{name}` is missing")
     for name, array in weights.items():
+        if name not in shapes:
+            raise ValueError(f"the array `{name}` is unknown")
         if array.shape != shapes[name]:
             raise ValueError(f"`{name}` has the shape {array.shape}, not {shapes[name]}")
         if array.dtype.kind not in "fi" or not (abs(array) <= np.finfo(np.float32).max).all():
@@ -85,6 +101,8 @@ def is_model(metadata: Mapping[str, Any]) -> bool:
 
 
 def check_model_output(path: Path, force: bool, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a path where a model cannot be saved, or that holds a file of another kind."""
+
     def holds_model(path: Path) -> bool:
         try:
             return is_model(read_arrays(path, "metadata")[1])

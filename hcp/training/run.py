@@ -92,7 +92,8 @@ class Run(Model):
         return [self.text_of(predicted) for predicted in self.predictions[:, 0]]
 
     def stored_settings(self) -> dict[str, Any]:
-        return self.settings.select("text", "training")
+        start = self.settings.select("weights") if self.settings.weights else {}
+        return self.settings.select("text", "training") | start
 
     def facts(self) -> dict[str, Any]:
         method = "memorise" if self.memorised else "train"

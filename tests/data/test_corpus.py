@@ -107,7 +107,7 @@ def test_start(read):
     assert read(text, start="The (End)", occurrence=2).text.startswith("The\n(End) is")
     with pytest.raises(HcpError, match=r"several.*1: line 1.*2: line 3.*`occurrence`"):
         read(text, start="The (End)")
-    with pytest.raises(HcpError, match="no match"):
+    with pytest.raises(HcpError, match="no match number 1"):
         read(text, start="whale")
     with pytest.raises(HcpError, match="no match number 3"):
         read(text, start="The", occurrence=3)

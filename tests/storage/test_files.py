@@ -51,6 +51,21 @@ def test_a_file_system_without_locks_gives_a_warning(tmp_path, monkeypatch, capl
     def refuse(*_):
         raise OSError(code, os.strerror(code))
 
-    monkeypatch.setattr(fcntl, "flock", refuse)
+    monkeypatch.setattr(fcntl, "lockf", refuse)
     with lock(tmp_path / "lock", wait=False):
         assert "no file locks" in caplog.text
+
+
+def test_a_lock_is_a_record_lock_that_keeps_out_this_process_too(tmp_path):
+    other = "import fcntl; fcntl.lockf(open('lock', 'a'), fcntl.LOCK_EX | fcntl.LOCK_NB)"
+
+    def is_free():
+        tried = subprocess.run([sys.executable, "-c", other], cwd=tmp_path, capture_output=True)
+        return tried.returncode == 0
+
+    with lock(tmp_path / "lock", wait=False):
+        assert lock(tmp_path / "lock", wait=False) is None
+        assert not is_free()
+    assert is_free()
+    with lock(tmp_path / "lock", wait=False) as again:
+        assert again

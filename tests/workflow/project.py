@@ -43,7 +43,7 @@ def wait_for(condition, seconds=120):
 class Project:
     def __init__(self, folder):
         self.folder, self.results, self.checkout = folder, folder / "results" / "tiny", REPOSITORY
-        self.snakefile = "Snakefile"
+        self.snakefile = "Snakefile"  # within the checkout, unless it is absolute
         self.environment, self.snakemake = ENVIRONMENT, [sys.executable, "-m", "snakemake"]
 
     @classmethod
@@ -56,7 +56,7 @@ class Project:
     def copy(self, folder):
         return Project(shutil.copytree(self.folder, folder))
 
-    def edit(self, path, old="\n", new="\n\n"):
+    def edit(self, path, old, new):
         """Change the source, in a checkout of this project's own."""
         if self.checkout == REPOSITORY:
             self.checkout = copy_checkout(self.folder / "checkout")
@@ -88,6 +88,24 @@ class Project:
 
     def plan(self, *arguments, **settings):
         return rules_in(self.run(*arguments, "--dry-run", **settings))
+
+    def hold_training(self):
+        """Make training stop and wait after its third sweep, while the file `hold` exists."""
+        waiting = "\n        while len(one.loss) == 3 and Path('hold').exists(): time.sleep(0.05)"
+        stage, saving = "hcp/pipeline/stages/train.py", "checkpoints[one.seed].save(one)"
+        self.edit(stage, "SAVE_INTERVAL = 4.0", "import time; SAVE_INTERVAL = 0")
+        self.edit(stage, saving, saving + waiting)
+        (self.folder / "hold").touch()
+
+    def as_module(self, *lines):
+        """Run it as a part of another workflow, which gives the rules other names."""
+        self.snakefile = self.folder / "parent.smk"
+        module = ["module hcp:", f"snakefile: {str(self.checkout / 'workflow/Snakefile')!r}"]
+        using = "\nuse rule * from hcp as hcp_*\nonstart:\n    print('The parent starts.')\n"
+        self.snakefile.write_text("\n    ".join([*module, "config: config", *lines]) + using)
+
+    def kept(self):
+        return {path.name: path.read_bytes() for path in self.folder.rglob("*.kept*")}
 
     def table(self, name):
         return pd.read_parquet(self.results / f"{name}.parquet")

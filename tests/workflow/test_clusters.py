@@ -16,7 +16,6 @@ from hcp.pipeline.plan import Plan
 from hcp.settings import Settings
 from tests.workflow.project import REPOSITORY, TEXT, wait_for
 from tests.workflow.slurm import cluster
-from tests.workflow.test_faults import SLOW
 
 PROFILES = REPOSITORY / "workflow" / "profiles"
 SUBMIT = """#!/bin/sh
@@ -44,7 +43,7 @@ def test_the_generic_profile_gives_the_same_tables(project):
 
 
 def test_resources_grow_with_the_job_and_on_a_retry():
-    small, large = (Plan(Settings(length=n), conda=False, gpus=0) for n in (500, 20_000))
+    small, large = (Plan(Settings(length=n), [], conda=False, gpus=0) for n in (500, 20_000))
     assert small.threads("clones", None) < large.threads("clones", None)
     assert (
         small.minutes("clones", 1, 1)
@@ -59,8 +58,8 @@ def test_resources_grow_with_the_job_and_on_a_retry():
 def test_a_gpu_cluster_without_cupy_is_refused_before_any_job(monkeypatch):
     monkeypatch.setattr("hcp.backends.devices.has_cupy", lambda: False)
     with pytest.raises(HcpError, match="make setup CUDA=cuda12"):
-        Plan(Settings(), conda=False, gpus=1).check_machine(local=False)
-    Plan(Settings(), conda=True, gpus=1).check_machine(local=False)
+        Plan(Settings(), [], conda=False, gpus=1).check({"train"}, local=False)
+    Plan(Settings(), [], conda=True, gpus=1).check({"train"}, local=False)
 
 
 @pytest.mark.parametrize("own", [[], ["--set-resources=train_model:slurm_partition=a100"]])
@@ -86,6 +85,10 @@ def test_the_gpu_profile_asks_for_one_card_a_model_from_a_host_without_one(proje
     assert not [word for word in command if word.startswith("--ntasks")]
 
 
+def jobs_running(inside):
+    return subprocess.check_output([*inside, "squeue", "-h", "-tR,CG", "-o%i"], text=True).split()
+
+
 @pytest.mark.slurm
 def test_the_smoke_run_survives_a_cancelled_job_on_a_real_slurm(project):
     assert os.geteuid() == 0, "Starting Slurm needs root."
@@ -95,15 +98,17 @@ def test_the_smoke_run_survives_a_cancelled_job_on_a_real_slurm(project):
     local = project.copy(project.folder.with_name("local"))
     local.run("statistics", device="cpu")
 
-    project.edit(*SLOW)
+    project.hold_training()
     options = ["--profile", PROFILES / "slurm", "--slurm-status-command=squeue"]
     options += ["--slurm-init-seconds-before-status-checks=2", "--slurm-keep-successful-logs"]
     with cluster() as inside:
         project.snakemake = [*inside, *project.snakemake]
         with project.started(*options) as driver:
             wait_for(lambda: len(list(project.results.glob("checkpoints/*.npz"))) == 2, 300)
-            running = subprocess.check_output([*inside, "squeue", "-h", "-tR", "-o%i"], text=True)
-            subprocess.run([*inside, "scancel", running.split()[0]], check=True)
+            cancelled = jobs_running(inside)[0]
+            subprocess.run([*inside, "scancel", cancelled], check=True)
+            wait_for(lambda: cancelled not in jobs_running(inside))
+            (project.folder / "hold").unlink()
             output = driver.communicate(timeout=900)[0]
     assert driver.returncode == 0, output
     logs = [path.read_text() for path in project.results.glob("logs/train-*.log")]

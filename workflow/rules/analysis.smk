@@ -1,5 +1,6 @@
 rule recall:
     input:
+        rules.corpus.output.text,
         rules.train.input,
     output:
         table=RESULTS / "recall.parquet",

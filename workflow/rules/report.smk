@@ -38,6 +38,8 @@ rule figure:
 rule figures:
     input:
         expand(rules.figure.output, figure=CAPTIONS),
+    params:
+        forces="figure",
 
 
 rule report:

@@ -105,6 +105,8 @@ for collection, singular in SINGULAR.items():
         input:
             expand(rules.studies_report.output, collection=collection),
             expand(rules.study.output, collection=collection, study=studies.files[collection]),
+        params:
+            forces="condition",
 
     for study in studies.files[collection]:
 
@@ -114,3 +116,5 @@ for collection, singular in SINGULAR.items():
             input:
                 expand(rules.page_of_study.output, collection=collection, study=study),
                 expand(rules.study.output, collection=collection, study=study),
+            params:
+                forces="condition",

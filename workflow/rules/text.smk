@@ -23,7 +23,7 @@ rule corpus:
     log:
         RESULTS / "logs/corpus.log",
     params:
-        request=reads("corpus", content=plan.content),
+        request=reads("corpus", sources=corpus_files(settings)),
         launcher=launcher,
     localrule: True
     conda:

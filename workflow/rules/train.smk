@@ -1,6 +1,7 @@
 rule initialise:
     input:
         rules.encode.output,
+        own_weights,
     output:
         RESULTS / "weights/initial-{seed}.npz",
     log:
@@ -23,7 +24,7 @@ BATCH = plan.seeds if plan.batched else ["{seed}"]
 rule train_model:
     input:
         rules.corpus.output.text,
-        [weights_path(RESULTS, "initial", seed) for seed in BATCH],
+        [RESULTS / f"weights/initial-{seed}.npz" for seed in BATCH],
     output:
         [temp(RESULTS / f"checkpoints/{{model}}-{seed}.done") for seed in BATCH],
     log:
@@ -47,8 +48,9 @@ rule train_model:
 
 rule export:
     input:
-        rules.corpus.output.text,
         RESULTS / "checkpoints/{model}-{seed}.done",
+        rules.corpus.output.text,
+        rules.initialise.output,
     output:
         RESULTS / "weights/{model}-{seed}.npz",
     log:
@@ -66,8 +68,7 @@ rule export:
 
 rule train:
     input:
-        corpus=rules.corpus.output.text,
-        weights=expand(rules.export.output, model=settings.models, seed=plan.seeds),
+        expand(rules.export.output, model=settings.models, seed=plan.seeds),
     output:
         RESULTS / "loss.parquet",
     log:
@@ -75,6 +76,7 @@ rule train:
     params:
         request=reads("collect"),
         launcher=launcher,
+        forces="export",  # so `--forcerun train` trains again
     localrule: True
     conda:
         plan.environment

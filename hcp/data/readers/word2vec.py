@@ -13,7 +13,8 @@ import numpy as np
 from hcp.data.corpus import read_chunks
 from hcp.data.readers.text import fields
 from hcp.errors import HcpError
-from hcp.storage.files import check_output, write_bytes
+from hcp.storage.files import write_bytes
+from hcp.storage.ownership import check_output
 
 
 def _lines(path: Path, encoding: str) -> Iterator[str]:

@@ -3,17 +3,15 @@
 import numpy as np
 import pyarrow as pa
 
-from hcp.pipeline.stages.job import Job, read_corpus
-from hcp.pipeline.weights import read_run
+from hcp.pipeline.stages.job import Job
 from hcp.storage.tables import write_table
+from hcp.training.run import Run
 
 
 def run(job: Job) -> None:
     tables, devices = [], set()
-    corpus, *weights = job.inputs
-    text = read_corpus(corpus)
-    for path in weights:
-        trained = read_run(path, text, job.settings)
+    for path in job.inputs:
+        trained = Run.from_file(path)
         size = trained.loss.size
         own = {"model": pa.repeat(trained.model, size), "seed": np.full(size, trained.seed)}
         tables.append(pa.table(own | trained.loss_columns()))

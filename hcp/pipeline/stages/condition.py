@@ -9,13 +9,14 @@ from typing import Any
 import pandas as pd
 
 from hcp.backends.choice import open_backend
+from hcp.data.corpus import extract
 from hcp.errors import HcpError
-from hcp.pipeline.layout import condition_checkpoint, unfinished_mark
+from hcp.pipeline.checkpoints import checkpoint_of, unfinished_mark
 from hcp.pipeline.requests import code_of
 from hcp.pipeline.stages.job import Job
-from hcp.settings import CONTEXT
+from hcp.settings import BOOK, CONTEXT
 from hcp.storage.files import write_bytes
-from hcp.storage.hashes import digest, file_digest
+from hcp.storage.hashes import digest
 from hcp.storage.tables import read_table, write_table
 from hcp.studies.condition import Condition
 from hcp.studies.trials import Tuning
@@ -25,26 +26,31 @@ log = logging.getLogger(__name__)
 
 def run(job: Job) -> None:
     logging.getLogger("hcp.training").setLevel(logging.WARNING)
-    settings, described, data = job.settings, job.options["condition"], job.options["data"]
-    condition, backend = Condition(settings=settings, **described), open_backend(settings.device)
-    checkpoint, key = condition_checkpoint(job.outputs[0]), _key(job)
+    settings, described = job.settings, job.options["condition"]
+    condition = Condition(settings=settings, **described)
+    backend = open_backend(settings.device)
+    checkpoint, key = checkpoint_of(job.outputs[0]), _key(job)
     rows, choices = _so_far(checkpoint, key)
     write_bytes(unfinished_mark(checkpoint), b"")
+
+    def save() -> None:
+        job.confirm_inputs()
+        write_table(checkpoint, pd.DataFrame(rows), {"key": key, "choices": choices})
 
     table = []
     for model in settings.models:
         measure = importlib.import_module(job.modules[0]).Measure
-        trials = measure(condition, model, data and Path(data), backend)
+        trials = measure(condition, model, _data(job), backend)
         if model not in choices:
             choices[model] = trials.tune()
-            write_table(checkpoint, pd.DataFrame(rows), {"key": key, "choices": choices})
+            save()
         for seed in trials.seeds:
             own = [row for row in rows if (row["model"], row["seed"]) == (trials.model, seed)]
             if not own:
                 log.info("%s, seed %d: training", condition.label, seed)
                 own = trials.rows_of(Tuning(*choices[model]), seed)
                 rows += own
-                write_table(checkpoint, pd.DataFrame(rows), {"key": key, "choices": choices})
+                save()
             table += own
 
     recorded = {"models": settings.models, "seeds": settings.seed_list, **described}
@@ -54,13 +60,23 @@ def run(job: Job) -> None:
     unfinished_mark(checkpoint).unlink()
 
 
+def _data(job: Job) -> Path | None:
+    """The user's data, an example's or the book. A corpus of the user's is among the settings."""
+    if job.options["data"]:
+        return Path(job.options["data"])
+    for path in job.inputs:
+        return path / "data" if path.is_dir() else path
+    return None
+
+
 def _key(job: Job) -> str:
-    """All that the job depends on, apart from its seeds."""
-    read = {
-        key: value for key, value in vars(job.settings).items() if key not in (*CONTEXT, "seeds")
-    }
-    code = code_of(job.settings.device, "condition", *job.modules)
-    return digest(read, job.options, code, list(map(file_digest, job.inputs)))
+    """A hash of all that the job depends on, apart from its seeds."""
+    settings = job.settings
+    read = {key: value for key, value in vars(settings).items() if key not in (*CONTEXT, "seeds")}
+    code = code_of(settings.device, "condition", *job.modules)
+    # Of a corpus, only the part that is trained on counts.
+    content = list(job.digests.values()) if settings.corpus == BOOK else extract(settings).text
+    return digest(read, job.options, code, content)
 
 
 def _so_far(checkpoint: Path, key: str) -> tuple[list[Any], dict[str, Any]]:

@@ -3,15 +3,15 @@
 import dataclasses
 
 from hcp.errors import HcpError
-from hcp.pipeline.stages.job import Job, read_corpus
-from hcp.pipeline.weights import read_run
+from hcp.pipeline.checkpoints import checkpoint_of
+from hcp.pipeline.stages.job import Job
+from hcp.training.run import Run
 
 
 def run(job: Job) -> None:
-    corpus, marker = job.inputs
-    text = read_corpus(corpus)
+    marker = job.inputs[0]  # the others are what it was trained from
     try:
-        finished = read_run(marker.with_suffix(".npz"), text, job.settings)
+        finished = Run.from_file(checkpoint_of(marker))
     except HcpError:
         marker.unlink()
         raise HcpError(

@@ -1,12 +1,11 @@
 """What a rule hands to its stage."""
 
-import hashlib
-import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from hcp.errors import HcpError
 from hcp.settings import Settings
+from hcp.storage.hashes import file_digest
 
 
 class Job(NamedTuple):
@@ -15,10 +14,19 @@ class Job(NamedTuple):
     settings: Settings  # only those that its code reads
     modules: list[str]  # any that it imports by name
     options: dict[str, Any]
+    digests: dict[str, str]  # of its inputs and of the user's files that it reads, as it started
+
+    def confirm_inputs(self) -> None:
+        """Refuse to go on if a file that the job reads has changed since it started."""
+        for name, known in self.digests.items():
+            if file_digest(Path(name)) != known:
+                raise changed_meanwhile(name)
+
+
+def changed_meanwhile(name: str) -> HcpError:
+    return HcpError(f"{name} changed while the workflow ran. Run the same command again.")
 
 
 def read_corpus(path: Path) -> str:
-    content, record = path.read_bytes(), json.loads(path.with_suffix(".json").read_bytes())
-    if hashlib.sha256(content).hexdigest() != record["sha256"]:
-        raise HcpError(f"{path} was edited. Move it elsewhere, and give that file as `corpus`.")
-    return content.decode()
+    """The text of `corpus.txt`, with its line ends as they are."""
+    return path.read_bytes().decode()

@@ -5,16 +5,16 @@ import contextlib
 import importlib
 import json
 import logging
-import os
 import sys
-import threading
-import time
 from pathlib import Path
 
 from hcp.errors import HcpError
 from hcp.pipeline import receipts
+from hcp.pipeline.requests import Request
 from hcp.pipeline.stages.job import Job
 from hcp.settings import OnlySettings
+from hcp.storage.hashes import file_digest
+from hcp.storage.locks import end_with_parent
 
 log = logging.getLogger("hcp")
 
@@ -22,36 +22,43 @@ log = logging.getLogger("hcp")
 def main() -> int:
     parser = argparse.ArgumentParser()
     parser.add_argument("--context", type=json.loads)
-    parser.add_argument("--request")
+    parser.add_argument("--request", type=Request.decoded)
     parser.add_argument("--log", type=Path)
     parser.add_argument("--input", type=Path, nargs="*")
     parser.add_argument("--output", type=Path, nargs="*")
     arguments = parser.parse_args()
-    request = json.loads(arguments.request)
-    stage, settings = request["stage"], OnlySettings(request["settings"] | arguments.context)
-    job = Job(arguments.input, arguments.output, settings, request["modules"], request["options"])
 
-    threading.Thread(target=_die_with_parent, args=[os.getppid()], daemon=True).start()
+    end_with_parent()
     logging.raiseExceptions = False  # on a full disk, the cause still reaches the console
     log.setLevel(logging.INFO)
-    log.addHandler(logging.StreamHandler())
+    console = logging.StreamHandler()
+    log.addHandler(console)
     try:
         log.addHandler(logging.FileHandler(arguments.log, encoding="utf-8", errors="replace"))
-        with receipts.issued(arguments.request, job.inputs, job.outputs, settings.device):
-            importlib.import_module(f"{__package__}.{stage}").run(job)
+        _run(arguments)
     except KeyboardInterrupt:
         return 130
     except Exception as error:
         cause = str(error) if isinstance(error, HcpError) else f"{type(error).__name__}: {error}"
         with contextlib.suppress(OSError):
+            stage = arguments.request.stage
             print(f"Error in {stage}: {cause} (log: {arguments.log})", file=sys.stderr)
-        del log.handlers[0]
+        log.removeHandler(console)  # the traceback goes only to the log
         log.exception("The job failed.")
         return 1
     return 0
 
 
-def _die_with_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
+def _run(arguments: argparse.Namespace) -> None:
+    request: Request = arguments.request
+    read = [*arguments.input, *map(Path, request.sources)]
+    job = Job(
+        inputs=arguments.input,
+        outputs=arguments.output,
+        settings=OnlySettings(request.settings | arguments.context),
+        modules=request.modules,
+        options=request.options,
+        digests={str(path): file_digest(path) for path in read},
+    )
+    with receipts.issuing(job, request):
+        importlib.import_module(f"{__package__}.{request.stage}").run(job)

@@ -7,8 +7,8 @@ import pandas as pd
 from hcp.analysis.checks import checks_of
 from hcp.analysis.recalls import scores
 from hcp.pipeline.stages.job import Job, read_corpus
-from hcp.pipeline.weights import read_run
 from hcp.storage.tables import write_table
+from hcp.training.run import Run
 
 
 def run(job: Job) -> None:
@@ -16,7 +16,7 @@ def run(job: Job) -> None:
     text, checks = read_corpus(corpus), []
     recalls: list[dict[str, Any]] = []
     for path in weights:
-        trained = read_run(path, text, job.settings)
+        trained = Run.from_file(path)
         recalls += scores(trained, text)
         checks.append({"model": trained.model, "seed": trained.seed} | checks_of(trained, text))
     for path, rows in zip(job.outputs, (recalls, checks), strict=True):

@@ -7,6 +7,9 @@ from hcp.storage.tables import read_table, write_table
 
 
 def run(job: Job) -> None:
-    (loss, metadata), (recall, _) = map(read_table, job.inputs)
+    loss, metadata = read_table(job.inputs[0])
+    recall, _ = read_table(job.inputs[1])
+    if job.settings.seeds_start_alike:  # copies of one run are no further evidence
+        loss, recall = (table[table.seed == table.seed.iloc[0]] for table in (loss, recall))
     final = {model: distances[:, -1] for model, distances in frames.distances(recall).items()}
     write_table(job.outputs[0], judge(frames.losses(loss), final), metadata)

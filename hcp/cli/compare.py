@@ -3,7 +3,6 @@
 import argparse
 import contextlib
 import logging
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,13 +13,14 @@ from hcp.arguments import whole_number
 from hcp.backends import devices
 from hcp.backends.choice import open_backend
 from hcp.cli import workflow
-from hcp.cli.parser import COMPARED_KEYS, settings_in
-from hcp.cli.streams import write_out
-from hcp.cli.texts import read_text
+from hcp.cli.parser import BRITISH, COMPARED_KEYS, settings_in
+from hcp.cli.streams import read_passage, write_out
 from hcp.errors import HcpError
 from hcp.settings import MAX_SEEDS, Settings
-from hcp.storage.files import check_output, write_bytes
+from hcp.storage.files import write_bytes
+from hcp.storage.hashes import file_digest
 from hcp.storage.locks import lock
+from hcp.storage.ownership import check_output, make_way, write_receipt
 from hcp.storage.tables import read_table
 from hcp.studies import wording
 from hcp.studies.cells import Cell, cells_of
@@ -41,52 +41,64 @@ _START_SECONDS, _JOB_SECONDS = 6, 1.5  # of the workflow and its report, and of 
 
 
 def compare(arguments: argparse.Namespace) -> None:
-    given = settings_in(arguments)
-    settings = parse(given)
-    folder = arguments.output or Path(f"{Path(settings.corpus).stem}-comparison")
+    settings = parse(settings_in(arguments))
+    corpus = Path(settings.corpus)
+    folder = arguments.output or Path(f"{corpus.stem}-comparison")
     work = folder / "workflow"
-    ours = (work / _STUDY).exists()
+    is_comparison = (work / _STUDY).exists()
     for path in [*(folder / name for name in _FILES), work / "text.txt"]:
         check_output(
-            path, "part of a comparison", lambda _: ours, arguments.force, [Path(settings.corpus)]
+            path, "part of a comparison", lambda _: is_comparison, arguments.force, [corpus]
         )
 
-    source = read_text(settings, arguments)
-    content = _study(arguments, settings, Path(str(source.origin["corpus"])).name, len(source.text))
-    cells = cells_of(read_study(content), {})
-    if not (held := lock(work / ".lock", wait=False)):
+    passage = read_passage(settings, arguments)
+    name = Path(str(passage.origin["corpus"])).name
+    study = _study(arguments, settings, name, len(passage.text))
+    cells = cells_of(read_study(study), {})
+    words = _snakemake_arguments(arguments, settings)
+    held = lock(work / ".lock", wait=False)
+    if held is None:
         raise HcpError(f"Another comparison is working in {folder}.")
     with held:
-        write_bytes(
-            work / _STUDY, yaml.safe_dump(content, sort_keys=False, allow_unicode=True).encode()
-        )
-        write_bytes(work / "text.txt", source.text.encode())
+        as_yaml = yaml.safe_dump(study, sort_keys=False, allow_unicode=True)
+        _write(work / _STUDY, as_yaml.encode(), folder)
+        _write(work / "text.txt", passage.text.encode(), folder)
         _announce(cells, work, arguments)
-        _run_workflow(arguments, settings, work)
+        if not workflow.run_within(work, words):
+            raise HcpError("The comparison stopped. The same command continues it.")
         for name, made in _FILES.items():
-            write_bytes(folder / name, (work / "results/studies" / made).read_bytes())
+            _write(folder / name, (work / "results/studies" / made).read_bytes(), folder)
 
     metadata = read_table(folder / "runs.parquet")[1]
     write_out(f"{wording.as_text(metadata['summary'])}\n\n{metadata['answer']}\n")
     log.info("Wrote %s.", ", ".join(str(folder / name) for name in _FILES))
 
 
+def _write(path: Path, content: bytes, folder: Path) -> None:
+    """Write a file of the comparison in this folder, and keep an edited one."""
+    with make_way(path, folder):
+        write_bytes(path, content)
+    write_receipt(path, folder, written=file_digest(path))
+
+
 def _study(arguments: argparse.Namespace, settings: Settings, name: str, length: int) -> Any:
+    """The content of the study's file."""
     given = {key: getattr(settings, key) for key in COMPARED_KEYS if key in arguments}
     vary: dict[str, list[Any]] = {}
     for option in arguments.vary:
         key, _, values = option.partition("=")
-        key = key.strip().replace("-", "_").replace("miz", "mis").replace("liz", "lis")
+        key = key.strip().replace("-", "_")
+        key = BRITISH.get(key, key)
         require_known("setting in `--vary`", [key], COMPARED_KEYS)
         if key in vary or key in given:
             raise HcpError(f"`{key}` is given twice. Give it, or vary it, once.")
         vary[key] = [getattr(parse({key: value.strip()}), key) for value in values.split(",")]
 
-    passes = (
-        None if arguments.passes is None else whole_number("--passes", arguments.passes, 1, 10**6)
-    )
-    if "iterations" not in {*given, *vary}:
-        passes = passes or PASSES
+    passes = None
+    if arguments.passes is not None:
+        passes = whole_number("--passes", arguments.passes, 1, 10**6)
+    elif "iterations" not in {*given, *vary}:
+        passes = PASSES
     seeds = whole_number("--seeds", arguments.count, 1, MAX_SEEDS)
     line_ends = "lf" if settings.line_end == "\n" else "crlf"
     text = {"corpus": "text.txt", "length": length, "newline": line_ends}
@@ -95,7 +107,7 @@ def _study(arguments: argparse.Namespace, settings: Settings, name: str, length:
 
 
 def _announce(cells: Sequence[Cell], work: Path, arguments: argparse.Namespace) -> None:
-    """From a short trial of each job on this machine."""
+    """Say how long the comparison should take, from a short trial of each job on this machine."""
     jobs = {cell.job: cell.condition for cell in cells}
     backend, quiet = open_backend("cpu", 1), logging.getLogger("hcp.training")
     quiet.setLevel(logging.WARNING)
@@ -105,22 +117,16 @@ def _announce(cells: Sequence[Cell], work: Path, arguments: argparse.Namespace) 
     quiet.setLevel(logging.NOTSET)
     cores = min(arguments.cores or devices.cores(), devices.cores(), len(jobs))
     total = _START_SECONDS + max(sum(seconds) / cores, *seconds)
-    place = f"{cores} of this machine's cores"
-    log.info(
-        "Expect about %s for %d jobs on %s, less any work done before.",
-        duration(total),
-        len(jobs),
-        place,
+    message = (
+        "Expect about %s for %d jobs on %d of this machine's cores, less any work done before."
     )
+    log.info(message, duration(total), len(jobs), cores)
 
 
-def _run_workflow(arguments: argparse.Namespace, settings: Settings, work: Path) -> None:
-    words = ["study_compare", "--directory", str(work.absolute()), "--quiet", "all"]
+def _snakemake_arguments(arguments: argparse.Namespace, settings: Settings) -> list[str]:
+    words = ["study_compare", "--quiet", "all"]
     if arguments.cores is not None:
-        words += [f"--cores={whole_number('--cores', arguments.cores, 1, 10**6)}"]
-    words += ["--profile", arguments.profile] if arguments.profile else []
-    words += [*arguments.snakemake, "--config", f"device={settings.device}"]
-    if subprocess.run(
-        workflow.command(words), env=workflow.environment(work), check=False
-    ).returncode:
-        raise HcpError("The comparison stopped. The same command continues it.")
+        words.append(f"--cores={whole_number('--cores', arguments.cores, 1, 10**6)}")
+    if arguments.profile:
+        words += ["--profile", arguments.profile]
+    return [*words, *arguments.snakemake, "--config", f"device={settings.device}"]

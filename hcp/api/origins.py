@@ -1,0 +1,79 @@
+"""What `hcp.train` starts from: random weights, another model's weights, or a run to resume."""
+
+import dataclasses
+import logging
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hcp.api.run import Run
+from hcp.backends.base import Backend
+from hcp.data.symbols import Text, checksum, encode, vocabulary_of
+from hcp.engine.size import Size
+from hcp.errors import DivergedError, HcpError
+from hcp.settings import Settings, keys
+from hcp.training.starting import fitting_weights, read_weights
+from hcp.training.text import train_runs
+
+log = logging.getLogger(__name__)
+
+
+def untrained(text: Text, settings: Settings, origin: Any, backend: Backend) -> Run:
+    """A new run, with the weights of its seed or of the `origin`: a model, or a file of arrays."""
+    model, seed = settings.models[0], settings.seed_list[0]
+    vocabulary = origin.vocabulary if isinstance(origin, Run) else vocabulary_of(text)
+    if backend.kind == "cpu":  # before any weights are drawn
+        Size.of_text(settings, model, len(text), len(vocabulary)).check_memory(backend.memory())
+    weights = None
+    if isinstance(origin, Run):
+        weights = fitting_weights(origin.weights, vars(origin.settings), len(vocabulary), settings)
+    elif origin is not None:
+        weights = read_weights(Path(origin), vocabulary, settings)
+    run = Run.untrained(text, model, settings, seed, weights)
+    return dataclasses.replace(run, vocabulary=vocabulary)
+
+
+def resumed(run: Run, text: Text, asked: Settings, given: Collection[str], backend: Backend) -> Run:
+    """The run, ready to go on. `given` names what the user set in `asked`; the rest is as saved."""
+    if run.memorised or run.loss.shape[1] != run.length - 1:
+        raise HcpError("`resume` should be a model from `train` or from the workflow.")
+    saved: dict[str, Any] = run.settings.select("training") | {"model": run.model, "seed": run.seed}
+    wanted = asked.select("training") | {"model": asked.models[0], "seed": asked.seed_list[0]}
+    for key in [*keys("training"), "model", "seed"]:
+        if key in given and key != "iterations" and wanted[key] != saved[key]:
+            raise HcpError(f"`{key}` cannot change on resuming: the run has {saved[key]!r}.")
+
+    done = len(run.loss)
+    total = asked.iterations if "iterations" in given else run.settings.iterations
+    if total < done:
+        raise HcpError(f"`iterations` counts all sweeps, and the run has had {done} already.")
+    if not _was_trained_on(run, text, backend):
+        raise HcpError(
+            "`resume` needs the sequence that the run was trained on. To train its weights on "
+            "another, give it as `weights`."
+        )
+    if not run.memory and run.model != "ngram" and done < total:
+        log.warning(
+            "This model has no optimiser state, as hcp 0.1.0 saved none. Training continues from "
+            "its weights, so it will differ from an unbroken run."
+        )
+    settings = run.settings.replace(iterations=total, device=asked.device)
+    return dataclasses.replace(run, settings=settings, sha256=checksum(text))
+
+
+def _was_trained_on(run: Run, text: Text, backend: Backend) -> bool:
+    if run.sha256:
+        return run.sha256 == checksum(text)
+    # hcp 0.1.0 stored no checksum. But only the same text gives the same first sweep again.
+    if len(text) != run.length or vocabulary_of(text) != run.vocabulary:
+        return False
+    if run.model == "ngram":
+        return np.array_equal(run.weights["text"], encode(text, run.vocabulary))
+    fresh = Run.untrained(text, run.model, run.settings.replace(iterations=1), run.seed)
+    try:
+        (again,) = train_runs([fresh], text, backend, recall=False)
+    except DivergedError:
+        return False
+    return np.allclose(again.loss[0], run.loss[0], rtol=1e-4, atol=1e-5)
