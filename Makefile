@@ -7,7 +7,7 @@ SYNC = $(BIN)/uv sync --quiet --locked --inexact --extra cluster --extra applica
 SNAKEMAKE = $(BIN)/snakemake --cores all --quiet rules host
 READY = .venv/ready$(CUDA)
 
-.PHONY: paper setup smoke test test-engine test-examples test-conda test-slurm test-arm bench gpu-report publish
+.PHONY: paper setup smoke test test-engine test-slow test-lowest test-examples test-conda test-slurm test-arm bench gpu-report publish
 
 paper: $(READY)
 	$(SNAKEMAKE)
@@ -30,9 +30,18 @@ test-engine: $(READY)
 	$(SYNC) --group dev
 	$(BIN)/pytest tests/engine tests/backends/test_operations.py tests/test_published.py -k 'not gpu'
 
-test-examples test-conda test-slurm: test-%: $(READY)
+test-slow test-examples test-conda test-slurm: test-%: $(READY)
 	$(SYNC) --group dev
 	$(BIN)/pytest -m $*
+
+# With the lowest versions that pyproject.toml allows. The jobs' libraries matter, so it leaves out
+# the tests of Snakemake's reruns and of installing.
+test-lowest: $(READY)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .lowest
+	$(BIN)/uv pip install --quiet --python .lowest --resolution lowest-direct -e '.[applications]'
+	$(BIN)/uv pip install --quiet --python .lowest hypothesis playwright pytest pytest-xdist seqeval \
+		snakemake-executor-plugin-cluster-generic
+	.lowest/bin/pytest -n auto --maxprocesses 4 --dist worksteal --ignore tests/workflow --ignore tests/test_docs.py
 
 # The engine's tests on an emulated Arm processor.
 test-arm: $(READY)

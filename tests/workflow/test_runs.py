@@ -145,7 +145,7 @@ def test_the_workflow_passes_snakemakes_lint(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
 def test_an_installed_package_works_outside_the_checkout(tmp_path, source):
     checkout, environment = copy_checkout(tmp_path / "source"), tmp_path / "mon env é"
     sh("uv", "venv", "--python", sys.executable, environment, cwd=tmp_path)
@@ -214,3 +214,8 @@ def test_use_conda_from_an_environment_with_only_snakemake(tmp_path):
     sh(bare / "bin/snakemake", "--use-conda", *SMOKE, cwd=checkout)
     assert_smoke_learned(checkout / "results/smoke")
     assert "Python 3.12" in (checkout / "results/smoke/report.html").read_text()
+
+    sh(bare / "bin/snakemake", "application_sunspots", "--use-conda", *SMOKE, cwd=checkout)
+    scores = pd.read_parquet(checkout / "results/smoke/applications/sunspots.parquet").test
+    assert len(scores) > 0
+    assert np.isfinite(scores).all()
