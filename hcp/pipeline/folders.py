@@ -73,6 +73,7 @@ def claim_folder(folder: Path) -> Lock:
     """Keep other workflows out of a results folder, and clear what a killed one left in it."""
     held = lock(folder / ".lock", wait=False)
     if held is None:
-        raise HcpError(f"Another run is working in {folder}. Wait for it, or use another `name`.")
+        shown = os.path.relpath(folder)
+        raise HcpError(f"Another run is working in {shown}. Wait for it, or use another `name`.")
     clear_abandoned(folder)
     return held

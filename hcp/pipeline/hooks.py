@@ -126,6 +126,7 @@ class Hooks:
         if not workflow.is_main_process:
             return
 
+        receipts.start_afresh()
         forced = self._forced_by_user(forced_files)
         if due := [job for job in self.jobs if job in forced or self._is_stale(job)]:
             dag.forcefiles.update(path for job in due for path in job.output)
@@ -198,7 +199,7 @@ class Hooks:
 
 def _claim_folders(paths: list[Path]) -> None:
     for folder in set(map(folder_of, paths)):
-        claim_folder(folder)
+        claim_folder(folder.resolve())
 
 
 def _refuse_edited_inputs(jobs: list[Planned]) -> None:

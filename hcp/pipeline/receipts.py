@@ -20,6 +20,11 @@ from hcp.storage.ownership import read_receipt, write_receipt
 _digest_at_start = functools.cache(file_digest)
 
 
+def start_afresh() -> None:
+    """Forget the files' hashes, which an earlier workflow in this process may have changed."""
+    _digest_at_start.cache_clear()
+
+
 def is_edited(output: Path) -> bool:
     """Whether the file has changed since it got its receipt."""
     receipt = _receipt(output)
