@@ -49,9 +49,13 @@ def time_command(command: list[Any], folder: str = ".", **environment: str) -> f
     """A whole process, on two cores."""
     started = time.perf_counter()
     subprocess.run(
-        command, cwd=folder, env=os.environ | environment, check=True, capture_output=True,
+        command,
+        cwd=folder,
+        env=os.environ | environment,
+        check=True,
+        capture_output=True,
         preexec_fn=lambda: os.sched_setaffinity(0, first_cores(2)),
-    )  # fmt: skip
+    )
     return time.perf_counter() - started
 
 

@@ -51,10 +51,10 @@ def gains(data_dir: str | None) -> None:
     }
     changes: dict[str, Any] = {
         "The recipe": lambda r: r,
-        "No whitening": lambda r: replace(r, reach=0),
+        "No whitening": lambda r: replace(r, amplification=0),
         "Float32 throughout": lambda r: replace(r, rounded=False),
         "One-step gradients": lambda r: replace(r, depth=1, clones=3 * r.clones),
-        "No fixed ring": lambda r: replace(r, plastic=r.plastic + r.memory, memory=0),
+        "No fixed ring": lambda r: replace(r, plastic=r.plastic + r.fixed, fixed=0),
         "A random orthogonal matrix for the other ring": lambda r: _Dense(**vars(r)),
         "One rate for all weights": lambda r: replace(r, recurrent=1, output=1),
         "No decay of the rate": lambda r: replace(r, halving=np.inf),

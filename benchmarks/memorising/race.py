@@ -45,9 +45,15 @@ class Outcome(NamedTuple):
 
 
 def race(
-    side: str, text: str, seed: int, limit: float, choice: Choice | None = None,
-    device: str = "cpu", clock: Callable[[], float] = time.perf_counter, warm: bool = True,
-) -> Outcome:  # fmt: skip
+    side: str,
+    text: str,
+    seed: int,
+    limit: float,
+    choice: Choice | None = None,
+    device: str = "cpu",
+    clock: Callable[[], float] = time.perf_counter,
+    warm: bool = True,
+) -> Outcome:
     """With `warm`, importing and compiling for this text's shapes are not counted."""
     if side == "hcp":
         return _ours(text, seed, limit, choice, device, clock)
@@ -77,9 +83,13 @@ def _agrees_until(learner: Learner, numbers: np.ndarray) -> int:
 
 
 def _ours(
-    text: str, seed: int, limit: float, choice: Choice | None, device: str,
+    text: str,
+    seed: int,
+    limit: float,
+    choice: Choice | None,
+    device: str,
     clock: Callable[[], float],
-) -> Outcome:  # fmt: skip
+) -> Outcome:
     started = clock()
     try:
         if choice:

@@ -10,8 +10,8 @@ import numpy as np
 
 from benchmarks.memorising.choices import Choice
 from benchmarks.memorising.jax_parts import adam, at_start, cross_entropy, in_pieces
-from hcp.engine.whitening import growths
-from hcp.training.memorising import Renewals, schedule_for
+from hcp.engine.whitening import whitening_rounds
+from hcp.training.memorising import Renewals
 from hcp.training.recipe import Recipe
 
 
@@ -52,11 +52,12 @@ def _sweep(
 
 
 @functools.partial(jax.jit, static_argnums=1)
-def _whitener(states: Any, reach: float) -> Any:
+def _whitener(states: Any, amplification: float) -> Any:
     rows = jnp.pad(states.reshape(-1, states.shape[-1]), [(0, 0), (0, 1)], constant_values=1)
     identity = jnp.eye(rows.shape[1])
     c, p = rows.T @ rows / rows.size, identity / len(identity) ** 0.5
-    for growth, shrinkage in growths(reach, len(identity)):
+    rounds, growth, shrinkage = whitening_rounds(amplification, len(identity))
+    for _ in range(rounds):
         step = growth * identity - shrinkage * c
         c, p = step @ c @ step, p @ step
     return p
@@ -73,14 +74,14 @@ class Learner:
     def __init__(self, numbers: np.ndarray, choice: Choice, seed: int, device: str) -> None:
         self.recipe = recipe = Recipe.of(numbers, base=choice)
         assert recipe.boost == 1
-        symbols, plastic, hidden = numbers.max() + 1, recipe.plastic, recipe.plastic + recipe.memory
+        symbols, plastic, hidden = numbers.max() + 1, recipe.plastic, recipe.plastic + recipe.fixed
         w = recipe.weights(symbols, seed)
         w_input, w_state = np.split(w["w_hidden"], [symbols, symbols + hidden])[:2]
         w_state = np.vstack([w_state, w["b_hidden"]])[:, :plastic]
         w_output = np.vstack([w["w_output"], w["b_output"]])
         self.learned = at_start([w_input[:, :plastic], w_state, w_output])
         self.fixed, self.text = jax.device_put((w_input[:, plastic:], numbers))
-        self.numbers, self.schedule = numbers, schedule_for(numbers, recipe)
+        self.numbers, self.schedule = numbers, recipe.schedule(numbers)
         self.states = np.zeros((recipe.depth, self.schedule.clones, hidden), np.float32)
         self.whitener = np.eye(hidden + 1, dtype=np.float32)
         self.shares = [
@@ -91,7 +92,7 @@ class Learner:
     def train(self) -> float:
         recipe, schedule = self.recipe, self.schedule
         if self.renewals.take(self.passes):
-            self.whitener = _whitener(self.states, recipe.reach)
+            self.whitener = _whitener(self.states, recipe.amplification)
         steps = (self.done + np.arange(schedule.steps)).reshape(-1, recipe.depth, 1)
         places = (schedule.phases + steps) % (len(self.numbers) - 1)
         rate = recipe.rate / (1 + self.passes / recipe.halving)

@@ -19,7 +19,8 @@ class Backend(ABC):
     versions = ""  # of the libraries behind it
 
     @abstractmethod
-    def zeros(self, runs: int, rows: int, columns: int, dtype: type = np.float32) -> Array: ...
+    def zeros(self, runs: int, rows: int, columns: int, dtype: type = np.float32) -> Array:
+        """A new array on this device."""
 
     @abstractmethod
     def write(self, array: Array, values: Any) -> None:
@@ -38,11 +39,11 @@ class Backend(ABC):
         """The operations that have a kernel here."""
 
     @abstractmethod
-    def _fuse(self, launches: Sequence[Launch]) -> Program:
-        """Kernels in a row, which repeat without returning to Python."""
+    def _as_kernels(self, launches: Sequence[Launch]) -> Program:
+        """A program of the launches' kernels, which does not return to Python between them."""
 
     @abstractmethod
-    def _array_code(self) -> AbstractContextManager[Any]:
+    def _array_context(self) -> AbstractContextManager[Any]:
         """The context in which definitions run."""
 
     def gains_from_rounding(self) -> bool:
@@ -56,23 +57,30 @@ class Backend(ABC):
         return array
 
     def compile(self, launches: Sequence[Launch], kernels: bool = True) -> Program:
-        """An operation runs as its definition if it has no kernel, or if `kernels` is false."""
+        """A program of these launches.
+
+        An operation runs as its definition if it has no kernel, or if `kernels` is false.
+        """
         names = self.kernel_names() if kernels else ()
-        parts = [
-            (self._fuse if has_kernel else self._defined)(list(group))
-            for has_kernel, group in itertools.groupby(launches, lambda one: one.name in names)
-        ]
+        parts = []
+        for has_kernel, group in itertools.groupby(launches, lambda launch: launch.name in names):
+            if has_kernel:
+                parts.append(self._as_kernels(list(group)))
+            else:
+                parts.append(self._as_definitions(list(group)))
 
         def in_turn(repeats: int) -> None:
-            for _, part in itertools.product(range(repeats), parts):
-                part(1)
+            for _ in range(repeats):
+                for part in parts:
+                    part(1)
 
         return parts[0] if len(parts) == 1 else in_turn
 
-    def _defined(self, launches: Sequence[Launch]) -> Program:
+    def _as_definitions(self, launches: Sequence[Launch]) -> Program:
         def run(repeats: int) -> None:
-            with self._array_code():
-                for _, launch in itertools.product(range(repeats), launches):
-                    launch.definition(*launch.arrays, *launch.scalars)
+            with self._array_context():
+                for _ in range(repeats):
+                    for launch in launches:
+                        launch.definition(*launch.arrays, *launch.scalars)
 
         return run

@@ -7,7 +7,7 @@ from hcp.backends.cpu import CpuBackend
 
 
 def open_backend(device: str, threads: int | None = None) -> Backend:
-    """The CPU uses `threads` threads, but never more than there are cores for."""
+    """The backend for `cpu`, `gpu` or `auto`. A CPU uses `threads`, up to its cores."""
     if threads is not None:
         threads = min(whole_number("threads", threads, 1, 10**6), devices.cores())
     if devices.resolve(device) == "cpu":

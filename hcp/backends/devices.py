@@ -12,7 +12,7 @@ import time
 import weakref
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from hcp.errors import HcpError
 from hcp.storage.locks import lock
@@ -24,9 +24,11 @@ _OLDEST_FOR_13 = (7, 5)  # CUDA 13 compiles for no lower compute capability
 
 def cores() -> int:
     """The cores that this process may use. OMP_NUM_THREADS caps them, as it does for BLAS."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    allowed = os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        allowed = len(os.sched_getaffinity(0))
     cap = os.environ.get("OMP_NUM_THREADS", "")
-    return max(1, min(allowed or 1, int(cap))) if cap.isdigit() else allowed or 1
+    return max(1, min(allowed, int(cap))) if cap.isdigit() else allowed
 
 
 @functools.cache
@@ -47,6 +49,7 @@ class Driver(NamedTuple):
 
 @functools.cache
 def driver() -> Driver:
+    """What the NVIDIA driver says of itself and its cards."""
     try:
         library = ctypes.CDLL("libcuda.so.1")
     except OSError:
@@ -54,7 +57,8 @@ def driver() -> Driver:
     version, count = ctypes.c_int(), ctypes.c_int()
     library.cuDriverGetVersion(ctypes.byref(version))
     failure = library.cuInit(0) or library.cuDeviceGetCount(ctypes.byref(count))
-    cards, needs_12 = [], False
+    cards = []
+    needs_12 = False
     for ordinal in range(count.value):
         card, uuid = ctypes.c_int(), ctypes.create_string_buffer(16)
         library.cuDeviceGet(ctypes.byref(card), ordinal)
@@ -77,7 +81,8 @@ def obstacle(conda: bool = False) -> str | None:
         return f"the NVIDIA driver fails with CUDA error {found.failure} (see nvidia-smi)"
     if not found.cards:
         return "the NVIDIA driver sees no card (see nvidia-smi and CUDA_VISIBLE_DEVICES)"
-    if found.cuda < (oldest := 13 if conda else 12):
+    oldest = 13 if conda else 12
+    if found.cuda < oldest:
         return f"the NVIDIA driver is older than CUDA {oldest}"
     if conda and found.needs_12:
         return "the card is too old for the conda environment's CUDA 13 (leave out --use-conda)"
@@ -94,7 +99,7 @@ def obstacle(conda: bool = False) -> str | None:
 def _has_cupy_for_13() -> bool:
     from importlib.metadata import distributions
 
-    return any(True for _ in distributions(name="cupy-cuda13x"))
+    return any(distributions(name="cupy-cuda13x"))
 
 
 def has_cupy() -> bool:
@@ -102,7 +107,7 @@ def has_cupy() -> bool:
 
 
 def resolve(device: str, conda: bool = False) -> str:
-    """`cpu` or `gpu`. With `conda`, the job will get CuPy from an environment of its own."""
+    """Turn the `device` setting into `cpu` or `gpu`. With `conda`, a job brings its own CuPy."""
     if device == "cpu":
         return "cpu"
     reason = obstacle(conda)
@@ -115,30 +120,29 @@ def resolve(device: str, conda: bool = False) -> str:
     return "cpu"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Claim:
     """A card that this user's other hcp processes do not get while this object lives."""
 
     ordinal: int
-    locked: IO[bytes]
-
-    def __del__(self) -> None:
-        self.locked.close()
 
 
-_claims: weakref.WeakValueDictionary[int, Claim] = weakref.WeakValueDictionary()
+_claims: weakref.WeakSet[Claim] = weakref.WeakSet()  # this process's one claim, if it has any
 
 
 def claim_card() -> Claim:
     """The card that this process has already, or else the first to be free."""
-    for claim in _claims.values():
-        return claim
+    if _claims:
+        return next(iter(_claims))
     announced = False
     while True:
         for ordinal, uuid in enumerate(driver().cards):
             # Not in TMPDIR, which schedulers set anew for each job.
-            if held := lock(Path("/tmp", f"hcp-{os.getuid()}-{uuid}.lock"), wait=False):
-                claim = _claims[ordinal] = Claim(ordinal, held)
+            held = lock(Path("/tmp", f"hcp-{os.getuid()}-{uuid}.lock"), wait=False)
+            if held is not None:
+                claim = Claim(ordinal)
+                weakref.finalize(claim, held.close)
+                _claims.add(claim)
                 return claim
         if not announced:
             log.warning("Waiting for a GPU: other hcp processes have them all.")
@@ -147,6 +151,7 @@ def claim_card() -> Claim:
 
 
 def extra() -> str:
+    """The package extra that installs CuPy for this driver, or an empty string."""
     found = driver()
     if found.cuda < 12:
         return ""

@@ -1,7 +1,7 @@
-"""How the engine asks for work: it calls operations, which only take notes.
+"""How the engine asks for work: it calls operations, and each only notes a launch for a backend.
 
 Every array is [run, row, column], and runs never interact. A kernel takes raw addresses, so each
-note is checked first against the shapes and types that its operation declares.
+launch is checked first against the shapes and types that its operation declares.
 """
 
 import functools
@@ -12,11 +12,14 @@ from typing import Any, NamedTuple, ParamSpec, TypeAlias
 import numpy as np
 
 Array: TypeAlias = Any  # a NumPy or a CuPy array, as the backend made it
+Layout: TypeAlias = tuple[tuple[int, ...], tuple[int, ...], np.dtype]  # shape, strides and type
 P = ParamSpec("P")
 
 
 class Launch(NamedTuple):
-    name: str  # which kernels go by, and which is bare only for the operations in `operations`
+    """One call of an operation."""
+
+    name: str  # of its kernel; an operation from outside `operations` has its module's name too
     definition: Callable[..., None]
     arrays: tuple[Array, ...]
     scalars: tuple[float, ...]
@@ -26,7 +29,7 @@ _notes: ContextVar[list[Launch]] = ContextVar("notes")
 
 
 def noted(work: Callable[..., Any], *arguments: Any) -> list[Launch]:
-    """The operations that `work` calls, none of which has run."""
+    """Call `work`, and return a launch for each operation that it called. None of them has run."""
     token = _notes.set([])
     try:
         work(*arguments)
@@ -45,12 +48,13 @@ def operation(**shapes: str) -> Callable[[Callable[P, None]], Callable[P, None]]
     def decorate(definition: Callable[P, None]) -> Callable[P, None]:
         name = f"{definition.__module__}.{definition.__name__}"
         name = name.removeprefix("hcp.backends.operations.")
+        parameters = definition.__code__.co_varnames[: definition.__code__.co_argcount]
 
         @functools.cache
-        def check(layouts: tuple[Any, ...], scalars: tuple[float, ...]) -> None:
-            names = definition.__code__.co_varnames[: definition.__code__.co_argcount]
-            sizes = dict(zip(names[len(shapes) :], scalars, strict=True))
-            if fault := _fault(dict(zip(shapes.items(), layouts, strict=True)), sizes):
+        def check(layouts: tuple[Layout, ...], scalars: tuple[float, ...]) -> None:
+            numbers = dict(zip(parameters[len(shapes) :], scalars, strict=True))
+            fault = _fault(shapes, layouts, numbers)
+            if fault:
                 raise TypeError(f"In {name}: {fault}.")
 
         @functools.wraps(definition)
@@ -65,26 +69,30 @@ def operation(**shapes: str) -> Callable[[Callable[P, None]], Callable[P, None]]
     return decorate
 
 
-def _fault(layouts: dict[tuple[str, str], Any], sizes: dict[str, Any]) -> str | None:
-    may_transpose, formulas = True, []  # one array at most
-    for (name, declared), (shape, strides, dtype) in layouts.items():
+def _fault(shapes: dict[str, str], layouts: tuple[Layout, ...], numbers: dict[str, Any]) -> str:
+    """What is wrong with an operation's arrays, or an empty string."""
+    sizes = dict(numbers)  # a name stands for the first size that it meets
+    dimensions = []
+    may_transpose = True  # one array at most
+    for (name, declared), (shape, strides, dtype) in zip(shapes.items(), layouts, strict=True):
         wanted = np.dtype(np.int32 if declared.startswith("int ") else np.float32)
         if len(shape) != 3 or 0 in shape or dtype != wanted:
             return f"{name} should be {wanted} [run, row, column], not {dtype} {shape}"
-        if strides[2] != 4:
-            if not (declared.endswith(" T") and strides[1] == 4 and may_transpose):
+        if strides[2] != dtype.itemsize:
+            if not (may_transpose and declared.endswith(" T") and strides[1] == dtype.itemsize):
                 return f"the columns of {name} should lie side by side"
             may_transpose = False
-        dimensions = ["runs", *declared.removeprefix("int ").split()[:2]]
-        for dimension, size in zip(dimensions, shape, strict=True):
-            sizes.setdefault(dimension.partition(">")[0], size)
-            formulas.append((name, dimension, size))
-    for name, dimension, size in formulas:
-        if not eval(_compiled(f"size == {dimension}"), {"size": size}, sizes):
-            return f"{name} has the size {size} where it should have {dimension}, with {sizes}"
-    return None
+        rows, columns = declared.removeprefix("int ").removesuffix(" T").split()
+        for formula, size in zip(("runs", rows, columns), shape, strict=True):
+            sizes.setdefault(formula.partition(">")[0], size)
+            dimensions.append((name, formula, size))
+    for name, formula, size in dimensions:
+        if not eval(_condition(formula), {"size": size}, sizes):
+            return f"{name} has the size {size} where it should have {formula}, with {sizes}"
+    return ""
 
 
 @functools.cache
-def _compiled(condition: str) -> Any:
-    return compile(condition, "<shape>", "eval")
+def _condition(formula: str) -> Any:
+    """Code that tests a size. As Python chains comparisons, `size == fields>2` tests both."""
+    return compile(f"size == {formula}", "<shape>", "eval")

@@ -9,8 +9,11 @@ import numpy as np
 from hcp.backends.columns import FRESH, NO_TARGET, SYMBOL, TARGET
 from hcp.backends.launches import Array, operation
 
-READING, COUNTER = "int rows fields>2", "int 1 1"
-SAME, ONE_A_ROW, TABLE = "rows columns", "rows 1", "entries columns"
+SAME = "rows columns"
+ONE_A_ROW = "rows 1"
+TABLE = "entries columns"
+COUNTER = "int 1 1"
+READING = "int rows fields>2"
 WINDOW = "rows (fields-2)*columns"  # a table's row for each symbol of a reading
 
 
@@ -19,6 +22,7 @@ def transposed(array: Array) -> Array:
 
 
 def _runs(array: Array) -> Array:
+    """An index that lets each run look up its own rows."""
     return np.arange(len(array), like=array)[:, None]
 
 
@@ -38,6 +42,7 @@ def _bfloat16(values: Array) -> Array:
 
 
 def _last_step(by_step: Array, clock: Array) -> Array:
+    """Each run's value for the step that has just ended."""
     return by_step[_runs(clock), 0, clock[:, 0] - 1][:, :, None]
 
 
@@ -46,6 +51,7 @@ def _last_step(by_step: Array, clock: Array) -> Array:
 
 @operation(reading=READING, tape="int positions fields", itinerary="int rows 6", clock=COUNTER)
 def read(reading: Array, tape: Array, itinerary: Array, clock: Array, /) -> None:
+    """Each clone's reading at this step, as its itinerary says."""
     start, period, phase, stop, zero, zero_again = itinerary.transpose(2, 0, 1)
     q = clock[:, 0]
     reading[...] = tape[_runs(tape), start + (phase + q) % period]
@@ -55,6 +61,7 @@ def read(reading: Array, tape: Array, itinerary: Array, clock: Array, /) -> None
 
 @operation(out="rows columns>bias_column", state=SAME, reading=READING)
 def carry(out: Array, state: Array, reading: Array, bias_column: int, /) -> None:
+    """Copy each clone's state, or a zeroed one if its reading is fresh."""
     zeroed = np.arange(out.shape[2], like=out) == bias_column
     out[...] = np.where(reading[:, :, FRESH, None], zeroed, state)
 
@@ -72,18 +79,21 @@ def rounded_matmul(out: Array, a: Array, b: Array, onto: bool, /) -> None:
 
 @operation(x=WINDOW, table=TABLE, reading=READING)
 def gather(x: Array, table: Array, reading: Array, /) -> None:
+    """Put the table's rows for a reading's symbols side by side."""
     x[...] = table[_runs(table)[:, None], reading[:, :, SYMBOL:]].reshape(x.shape)
 
 
 @operation(h=SAME, table=TABLE, reading=READING)
 def sigmoid(h: Array, table: Array, reading: Array, offset: float, low: float, /) -> None:
-    """It runs from `low` to 1. With low = -1 and no offset, that is tanh."""
-    span, drive = 1 - low, h + table[_runs(table), reading[:, :, SYMBOL]]
-    h[...] = low + span / (1 + np.exp(offset - span * drive))
+    """Add the symbol's row of the table, and squash from `low` to 1. From -1, that is tanh."""
+    span = 1 - low
+    sums = h + table[_runs(table), reading[:, :, SYMBOL]]
+    h[...] = low + span / (1 + np.exp(offset - span * sums))
 
 
 @operation(y=SAME, losses=ONE_A_ROW, reading=READING)
 def softmax(y: Array, losses: Array, reading: Array, /) -> None:
+    """Turn sums into probabilities, and give each target's cross entropy."""
     sums = y - y.max(axis=2, keepdims=True)
     total = np.exp(sums).sum(axis=2, keepdims=True)
     at_target = (sums * _one_hot(reading[:, :, TARGET], y.shape[2])).sum(axis=2, keepdims=True)
@@ -93,13 +103,14 @@ def softmax(y: Array, losses: Array, reading: Array, /) -> None:
 
 @operation(losses=ONE_A_ROW, y=SAME, reading=READING, table=TABLE)
 def squared(losses: Array, y: Array, reading: Array, table: Array, /) -> None:
+    """The mean squared error of y, against the target's row of the table."""
     difference = y - table[_runs(table), reading[:, :, TARGET]]
     losses[...] = _where_target(reading, (difference**2).mean(axis=2, keepdims=True))
 
 
 @operation(history="1 steps", losses=ONE_A_ROW, reading=READING, clock=COUNTER)
 def average(history: Array, losses: Array, reading: Array, clock: Array, /) -> None:
-    """It also ends the step."""
+    """Record the mean loss of the clones that have a target, and advance the clock."""
     count = (reading[:, :, TARGET, None] != NO_TARGET).sum(axis=1)
     history[_runs(clock), 0, clock[:, 0]] = losses.sum(axis=1) / np.maximum(count, 1)
     clock += 1
@@ -107,9 +118,15 @@ def average(history: Array, losses: Array, reading: Array, clock: Array, /) -> N
 
 @operation(x=SAME, predicted="int rows steps", y=SAME, prompt="int 1 given", clock=COUNTER)
 def choose(x: Array, predicted: Array, y: Array, prompt: Array, clock: Array, /) -> None:
-    """The next input is the prompt while it lasts, then `argmax` in row 0 and y itself below."""
-    rows, step, last = np.arange(x.shape[1], like=x), clock[:, 0], prompt.shape[2] - 1
-    predicted[_runs(x), rows, step] = best = y.argmax(axis=2)
+    """Record the likeliest symbol, and choose the next input of a recall.
+
+    That is the prompt while it lasts, and then the likeliest symbol in row 0 and y itself below.
+    """
+    rows = np.arange(x.shape[1], like=x)
+    step = clock[:, 0]
+    best = y.argmax(axis=2)
+    predicted[_runs(x), rows, step] = best
+    last = prompt.shape[2] - 1
     prompted = step < last
     symbol = np.where(prompted, prompt[_runs(x), 0, np.minimum(step + 1, last)], best)
     x[...] = np.where((prompted | (rows == 0))[:, :, None], _one_hot(symbol, x.shape[2]), y)
@@ -165,6 +182,7 @@ def scatter(table: Array, x: Array, reading: Array, /) -> None:
 
 @operation(out=SAME, values=SAME)
 def scale(out: Array, values: Array, factor: float, diagonal: float, /) -> None:
+    """out = factor * values + diagonal * the identity matrix."""
     rows, columns = (np.arange(count, like=out) for count in out.shape[1:])
     out[...] = factor * values + diagonal * (rows[:, None] == columns).astype(np.float32)
 
@@ -176,6 +194,7 @@ def squares(sums: Array, gradient: Array, /) -> None:
 
 @operation(gradient=SAME, sums="all_rows 1")
 def clip(gradient: Array, sums: Array, limit: float, /) -> None:
+    """Shrink a gradient whose norm, from the `squares` of all layers, is above the limit."""
     gradient *= limit / np.maximum(np.sqrt(sums.sum(axis=1, keepdims=True)), limit)
 
 
@@ -187,11 +206,20 @@ def momentum(w: Array, g: Array, v: Array, rate: Array, keep: float, /) -> None:
 
 @operation(w=SAME, g=SAME, m=SAME, v=SAME, count=COUNTER, rate=ONE_A_ROW)
 def adam(
-    w: Array, g: Array, m: Array, v: Array, count: Array, rate: Array,
-    forget1: float, forget2: float, epsilon: float, /,
-) -> None:  # fmt: skip
-    """Kingma and Ba (2015). A `forget` is 1 - beta, which keeps its precision in float32."""
+    w: Array,
+    g: Array,
+    m: Array,
+    v: Array,
+    count: Array,
+    rate: Array,
+    forget1: float,
+    forget2: float,
+    epsilon: float,
+    /,
+) -> None:
+    """Adam (Kingma and Ba 2015). A `forget` is 1 - beta, which keeps its precision in float32."""
     m += forget1 * (g - m)
     v += forget2 * (g * g - v)
-    mean, square = m / (1 - (1 - forget1) ** count), v / (1 - (1 - forget2) ** count)
+    mean = m / (1 - (1 - forget1) ** count)
+    square = v / (1 - (1 - forget2) ** count)
     w -= rate * mean / (np.sqrt(square) + epsilon)

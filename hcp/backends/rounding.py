@@ -1,28 +1,48 @@
-"""Gives each rounded product copies of its operands, in the form that a device multiplies."""
+"""Matrix products in bfloat16: which launches round, and the rounded copies that they read."""
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-from hcp.backends.launches import Array, Launch
-from hcp.backends.operations import transposed
+from hcp.backends import operations as ops
+from hcp.backends.launches import Array, Launch, noted
 
-# From an operand's shape and the axis that is summed over: a kernel's name, and the copy it fills.
+ROWS, COLUMNS = 1, 2  # the axes of an array
+# A device's way to round an operand. From its shape and the axis that the product sums over, this
+# gives the name of the kernel that rounds it, and a new array for the copy.
 CopyFor = Callable[[tuple[int, int, int], int], tuple[str, Array]]
-ROWS, COLUMNS = 1, 2
 
 
-def with_copies(launches: Sequence[Launch], copy_for: CopyFor) -> Iterator[Launch]:
-    """An operand is copied as it lies in memory. Those of one side and form share their copy."""
-    copiers = functools.cache(copy_for), functools.cache(copy_for)
+def in_bfloat16(launches: Sequence[Launch]) -> list[Launch]:
+    """The same launches, with `rounded_matmul` in the place of each `matmul`."""
+    result = []
+    for launch in launches:
+        if launch.name == "matmul":
+            result += noted(ops.rounded_matmul, *launch.arrays, *launch.scalars)
+        else:
+            result.append(launch)
+    return result
+
+
+def with_copies(launches: Sequence[Launch], copy_for: CopyFor) -> list[Launch]:
+    """The same launches, where each rounded product reads copies that are made just before it."""
+    # Operands of one shape take turns in one copy, but a product's two operands cannot.
+    left_copy_for = functools.cache(copy_for)
+    right_copy_for = functools.cache(copy_for)
+    result = []
+
+    def copied(operand: Array, summed: int, copy_for: CopyFor, product: Launch) -> Array:
+        if operand.strides[COLUMNS] != operand.dtype.itemsize:  # copy it as it lies in memory
+            other_axis = ROWS if summed == COLUMNS else COLUMNS
+            return ops.transposed(copied(ops.transposed(operand), other_axis, copy_for, product))
+        name, copy = copy_for(operand.shape, summed)
+        result.append(product._replace(name=name, arrays=(copy, operand), scalars=()))
+        return copy
+
     for launch in launches:
         if launch.name == "rounded_matmul":
-            out, *operands = launch.arrays
-            for side, operand in enumerate(operands):
-                is_turned = operand.strides[COLUMNS] != 4
-                lying = transposed(operand) if is_turned else operand
-                summed = COLUMNS if bool(side) == is_turned else ROWS
-                name, copy = copiers[side](lying.shape, summed)
-                yield launch._replace(name=name, arrays=(copy, lying), scalars=())
-                operands[side] = transposed(copy) if is_turned else copy
-            launch = launch._replace(arrays=(out, *operands))
-        yield launch
+            out, left, right = launch.arrays
+            left = copied(left, COLUMNS, left_copy_for, launch)
+            right = copied(right, ROWS, right_copy_for, launch)
+            launch = launch._replace(arrays=(out, left, right))
+        result.append(launch)
+    return result

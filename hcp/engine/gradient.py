@@ -13,51 +13,62 @@ from hcp.engine.size import Size
 
 class Gradient:
     def __init__(self, network: Network, size: Size) -> None:
-        self.network, self.size = network, size
-        zeros, runs, rows = network.backend.zeros, network.runs, size.depth * size.learners
+        self.network = network
+        self.size = size
         self.layers = network.like_layers()
+        rows = size.depth * size.learners
         # The loss's derivatives by the sums of the output layer and of the hidden layer.
-        self.errors = zeros(runs, rows, network.outputs)
-        self.slopes = zeros(runs, rows, network.carried)
-        self.shares = zeros(runs, 1, size.steps)
+        self.errors = network.backend.zeros(network.runs, rows, network.outputs)
+        self.slopes = network.backend.zeros(network.runs, rows, network.carried)
+        # At each step, 1 / the number of predictions that its update averages.
+        self.shares = network.backend.zeros(network.runs, 1, size.steps)
 
     def prepare(self, itinerary: np.ndarray) -> int:
-        """Give each step 1 / the number of predictions that its update averages, and count them."""
-        stops, depth = itinerary[: self.size.learners, STOP], self.size.depth
-        active = len(stops) - np.bincount(stops).cumsum()[:-1]
+        """Fill `shares` for a sweep. Returns its steps, which end when the last learner stops."""
+        stops = itinerary[: self.size.learners, STOP]
+        active = len(stops) - np.bincount(stops).cumsum()[:-1]  # learners, at each step
         steps = np.arange(len(active))
-        shares = 1 / np.add.reduceat(active, steps[::depth])[steps // depth]
-        self.network.backend.write(self.shares[:, :, : len(shares)], shares)
-        return len(shares)
+        predictions = np.add.reduceat(active, steps[:: self.size.depth])  # in each update
+        shares = 1 / predictions[steps // self.size.depth]
+        self.network.backend.write(self.shares[:, :, : len(steps)], shares)
+        return len(steps)
 
     def of(self, steps: Steps, clock: Array) -> list[Array]:
-        """An array for each layer. The state before the first of the steps is a constant."""
-        network, learners, rows = self.network, self.size.learners, steps.state.shape[1]
+        """The gradient, as an array for each layer. The state before the steps is a constant."""
+        network = self.network
+        rows = steps.state.shape[1]
         errors, slopes = self.errors[:, :rows], self.slopes[:, :rows]
         network.head.error(errors, steps.state[:, :, network.y], steps.reading, self.shares, clock)
 
-        later, firsts = None, range(0, rows, learners)  # in the paper, there is just one
-        needs_slopes = not network.is_reservoir or (network.y_is_fed_back and len(firsts) > 1)
-        for first in reversed(firsts) if needs_slopes else ():
-            now = slice(first, first + learners)
-            slope, error, state = slopes[:, now], errors[:, now], steps.state[:, now]
-            if later:
-                self._through_time(slope, error, state, slopes[:, later], steps.reading[:, later])
-            dh = slope[:, :, network.plastic]
-            ops.matmul(dh, error, transposed(network.w_output[:, network.plastic]), bool(later))
-            ops.sigmoid_back(dh, state[:, :, network.plastic], network.low)
-            later = now
+        # A reservoir's output layer needs slopes only for what its y does to later steps.
+        several_steps = rows > self.size.learners
+        if not network.is_reservoir or (network.y_is_fed_back and several_steps):
+            self._fill_slopes(slopes, errors, steps)
 
-        h, g_output = steps.state[:, :, : network.hidden + 1], self.layers[1]
-        ops.matmul(g_output, transposed(h), errors, False)
+        h = steps.state[:, :, : network.hidden + 1]
+        ops.matmul(self.layers[1], transposed(h), errors, False)
         if not network.is_reservoir:
             self._hidden_layer(slopes[:, :, network.plastic], steps)
         return self.layers
 
+    def _fill_slopes(self, slopes: Array, errors: Array, steps: Steps) -> None:
+        """Go back from the last step to the first. In the paper, there is just one."""
+        network, plastic = self.network, self.network.plastic
+        later = None
+        for first in reversed(range(0, slopes.shape[1], self.size.learners)):
+            now = slice(first, first + self.size.learners)
+            slope, error, state = slopes[:, now], errors[:, now], steps.state[:, now]
+            if later is not None:
+                self._through_time(slope, error, state, slopes[:, later], steps.reading[:, later])
+            dh = slope[:, :, plastic]
+            ops.matmul(dh, error, transposed(network.w_output[:, plastic]), later is not None)
+            ops.sigmoid_back(dh, state[:, :, plastic], network.low)
+            later = now
+
     def _through_time(
         self, slope: Array, error: Array, state: Array, later_slope: Array, later_reading: Array
     ) -> None:
-        """Fill `slope`, and add to `error`, what arrives from the next step."""
+        """Put what arrives from the next step into `slope`, and add y's part of it to `error`."""
         network, plastic = self.network, self.network.plastic
         needed = slice(None) if network.y_is_fed_back else plastic
         weights = transposed(network.w_state[:, needed, plastic])
@@ -67,8 +78,10 @@ class Gradient:
             network.head.backward(error, state[:, :, network.y], slope[:, :, network.y])
 
     def _hidden_layer(self, dh: Array, steps: Steps) -> None:
-        network, (g_hidden, g_output, *g_tables) = self.network, self.layers
+        """Fill the gradients of the weights into the hidden layer, and of any embeddings."""
+        network = self.network
+        g_hidden, g_output, *g_embeddings = self.layers
         g_input, g_state, _ = network.parts([g_hidden[:, :, network.plastic], g_output])
         previous = steps.previous[:, :, network.learned]
         ops.matmul(g_state[:, network.learned], transposed(previous), dh, False)
-        network.source.gradient([g_input, *g_tables], dh, steps, network.w_input)
+        network.source.gradient([g_input, *g_embeddings], dh, steps, network.w_input)

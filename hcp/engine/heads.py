@@ -14,10 +14,10 @@ class Head(Protocol):
         """Turn the output layer's sums into y, and give each clone's loss."""
 
     def error(self, out: Array, y: Array, reading: Array, shares: Array, clock: Array) -> None:
-        """The gradient of the mean loss with respect to those sums."""
+        """Fill `out` with the gradient of the mean loss by the output layer's sums."""
 
     def backward(self, error: Array, y: Array, dy: Array) -> None:
-        """Add what arrives through y's feedback."""
+        """Add to `error` what `dy`, the gradient by the y that is fed back, makes of it."""
 
 
 class Softmax:

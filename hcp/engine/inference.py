@@ -6,8 +6,9 @@ import numpy as np
 
 from hcp.backends import operations as ops
 from hcp.backends.cpu import CpuBackend
+from hcp.backends.launches import noted
 from hcp.engine.heads import Softmax, Squared
-from hcp.engine.inputs import Steps, Vectors
+from hcp.engine.inputs import Vectors
 from hcp.engine.network import Network
 from hcp.engine.weights import Weights, dimensions
 from hcp.settings import Settings
@@ -22,20 +23,24 @@ class Recall:
         self, network: Network, prompt: np.ndarray, length: int, soft: bool = True
     ) -> None:
         self.network = network
-        backend, runs, rows = network.backend, network.runs, len(FEEDBACKS) if soft else 1
-        self.first = np.arange(network.outputs) == prompt[0]
+        backend, runs = network.backend, network.runs
+        rows = len(FEEDBACKS) if soft else 1
+        self.first_input = np.arange(network.outputs) == prompt[0]
         source = Vectors(backend, network.inputs)  # a soft input is no single row of weights
         self.step = network.steps(rows, source)
         self.predicted = backend.zeros(runs, rows, length - 1, np.int32)
         self.clock = backend.zeros(runs, 1, 1, np.int32)
-        given, losses = backend.copy(prompt[None], runs, np.int32), backend.zeros(runs, rows, 1)
+        given = backend.copy(prompt[None], runs, np.int32)
+        losses = backend.zeros(runs, rows, 1)
 
-        def one_step(step: Steps) -> None:
-            network.forward(step, step.state, losses, source)
-            ops.choose(step.x, self.predicted, step.state[:, :, network.y], given, self.clock)
+        def one_step() -> None:
+            network.forward(self.step, self.step.state, losses, source)
+            y = self.step.state[:, :, network.y]
+            ops.choose(self.step.x, self.predicted, y, given, self.clock)
             ops.tick(self.clock)
 
-        self.program = network.compile(one_step, self.step)
+        self.launches = noted(one_step)
+        self.program = backend.compile(self.launches, network.kernels)
 
     def __call__(self) -> np.ndarray:
         """Predictions for positions 1 on, within the prompt too: [run, feedback, step]."""
@@ -44,15 +49,20 @@ class Recall:
         return self.network.backend.read(self.predicted)
 
     def agrees_until(self, text: np.ndarray, given: int) -> int:
-        """How many characters of the first run's `argmax` recall are right. Stops at an error."""
+        """The position of the first error in the first run's `argmax` recall, or else the length.
+
+        The first `given` characters are the prompt. The rest is recalled in growing pieces.
+        """
         self._rewind()
         done = 0
         while done < len(text) - 1:
             steps = min(len(text) - 1 - done, max(32, done))
             self.program(steps)
-            first, done = max(done, given - 1), done + steps
+            first = max(done, given - 1)
+            done += steps
             predicted = self.network.backend.read(self.predicted[:, :1, first:done])[0, 0]
-            if len(wrong := np.flatnonzero(predicted != text[first + 1 : done + 1])):
+            wrong = np.flatnonzero(predicted != text[first + 1 : done + 1])
+            if len(wrong):
                 return first + 1 + int(wrong[0])
         return len(text)
 
@@ -64,29 +74,29 @@ class Recall:
             yield self.network.backend.read(self.step.state)[0, 0]
 
     def _rewind(self) -> None:
-        network, backend = self.network, self.network.backend
-        network.zero(self.step.state)
-        backend.write(self.step.x, self.first)
-        backend.write(self.clock, 0)
+        self.network.zero(self.step.state)
+        self.network.backend.write(self.step.x, self.first_input)
+        self.network.backend.write(self.clock, 0)
 
 
 class Stepper:
     """Steps through `rows` sequences side by side, from zeroed states. Always on the CPU."""
 
     def __init__(self, weights: Weights, settings: Settings, real: bool, rows: int) -> None:
-        backend, (inputs, _, outputs) = CpuBackend(threads=1), dimensions(weights)
+        backend = CpuBackend(threads=1)
+        inputs, _, outputs = dimensions(weights)
         head = Squared(backend.zeros(1, 1, outputs)) if real else Softmax()
-        self.network = network = Network(
-            backend, [weights], settings, Vectors(backend, inputs), head
-        )
-        self.step, losses = network.steps(rows), backend.zeros(1, rows, 1)
-        self.program = network.compile(network.forward, self.step, self.step.state, losses)
+        self.network = Network(backend, [weights], settings, Vectors(backend, inputs), head)
+        self.step = self.network.steps(rows)
+        losses = backend.zeros(1, rows, 1)
+        launches = noted(self.network.forward, self.step, self.step.state, losses)
+        self.program = backend.compile(launches, settings.kernels)
 
     def restart(self) -> None:
         self.network.zero(self.step.state)
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        """The outputs for the first `len(x)` sequences. They last until the next call."""
+        """Feed a vector to the first `len(x)` sequences. The next call overwrites the outputs."""
         self.step.x[:, : len(x)] = x
         self.program(1)
         return self.step.state[0, : len(x), self.network.y]

@@ -16,10 +16,10 @@ from hcp.backends.operations import transposed
 class Steps(NamedTuple):
     """What the forward pass leaves for the backward pass, with a row for each clone and step."""
 
-    reading: Array
-    x: Array
-    previous: Array
-    state: Array
+    reading: Array  # what the clone read, and its target
+    x: Array  # its input vector, unless that is one-hot
+    previous: Array  # what it was fed back
+    state: Array  # its new [h, 1, y]
 
     def rows(self, chosen: slice) -> "Steps":
         return Steps(*[array[:, chosen] for array in self])
@@ -32,7 +32,7 @@ class Input(ABC):
 
     @abstractmethod
     def drive(self, step: Steps, w_input: Array) -> tuple[Array, Array]:
-        """A table, and readings whose symbol is the row that each clone adds to its hidden sums."""
+        """The product x @ w_input, as a table and readings whose symbol is each clone's row."""
 
     @abstractmethod
     def gradient(self, out: Sequence[Array], dh: Array, steps: Steps, w_input: Array) -> None:
@@ -40,7 +40,7 @@ class Input(ABC):
 
 
 class OneHot(Input):
-    """The product of a one-hot vector and the weights is just a row of the weights."""
+    """Symbols. The product of a one-hot vector and the weights is just a row of the weights."""
 
     def drive(self, step: Steps, w_input: Array) -> tuple[Array, Array]:
         return w_input, step.reading
@@ -53,16 +53,20 @@ class Vectors(Input):
     """Real vectors, which the caller puts in x."""
 
     def __init__(self, backend: Backend, width: int) -> None:
-        self.backend, self.width = backend, width
-        self._scratch: dict[int, tuple[Array, Array]] = {}
+        self.backend = backend
+        self.width = width
+        self._products: dict[int, tuple[Array, Array]] = {}  # by their number of rows
 
     def drive(self, step: Steps, w_input: Array) -> tuple[Array, Array]:
         runs, rows, _ = step.x.shape
-        if rows not in self._scratch:
-            own_row = self.backend.copy(np.indices((rows, SYMBOL + 1))[0], runs, np.int32)
-            self._scratch[rows] = self.backend.zeros(runs, rows, w_input.shape[2]), own_row
-        ops.matmul(self._scratch[rows][0], step.x, w_input, False)
-        return self._scratch[rows]
+        if rows not in self._products:
+            readings = np.zeros((rows, SYMBOL + 1))
+            readings[:, SYMBOL] = np.arange(rows)  # each clone has a row of its own
+            table = self.backend.zeros(runs, rows, w_input.shape[2])
+            self._products[rows] = table, self.backend.copy(readings, runs, np.int32)
+        table, own_rows = self._products[rows]
+        ops.matmul(table, step.x, w_input, False)
+        return table, own_rows
 
     def gradient(self, out: Sequence[Array], dh: Array, steps: Steps, w_input: Array) -> None:
         ops.matmul(out[0], transposed(steps.x), dh, False)
@@ -73,7 +77,8 @@ class Rows(Vectors):
 
     def __init__(self, backend: Backend, table: np.ndarray, window: int, learned: bool) -> None:
         super().__init__(backend, window * table.shape[1])
-        self.table, self.window = backend.copy(table), window
+        self.table = backend.copy(table)
+        self.window = window
         self.layers = [self.table] if learned else []
 
     def drive(self, step: Steps, w_input: Array) -> tuple[Array, Array]:
@@ -82,6 +87,7 @@ class Rows(Vectors):
 
     def gradient(self, out: Sequence[Array], dh: Array, steps: Steps, w_input: Array) -> None:
         super().gradient(out, dh, steps, w_input)
-        for g_table in out[1:]:
-            ops.matmul(steps.x, dh, transposed(w_input), False)  # x has served: it takes dx
-            ops.scatter(g_table, steps.x, steps.reading)
+        if self.layers:
+            dx = steps.x  # x is no longer needed, so its array is used again
+            ops.matmul(dx, dh, transposed(w_input), False)
+            ops.scatter(out[1], dx, steps.reading)

@@ -13,6 +13,7 @@ RELIABLE = 5
 
 def discounted(counts: np.ndarray) -> np.ndarray:
     """The counts of one order's n-grams, less what they give up to unseen ones."""
+    # n[r] is how many n-grams were seen r times.
     n = np.bincount(np.minimum(counts, RELIABLE + 2), minlength=RELIABLE + 3).astype(float)
     if n[1 : RELIABLE + 2].all():
         r = np.arange(1, RELIABLE + 1)
@@ -21,7 +22,9 @@ def discounted(counts: np.ndarray) -> np.ndarray:
             ratios = ((r + 1) * n[r + 1] / (r * n[r]) - common) / (1 - common)
             if ((ratios > 0) & (ratios <= 1)).all():
                 return counts * np.append(ratios, 1)[np.minimum(counts, RELIABLE + 1) - 1]
-    return counts - (n[1] / (n[1] + 2 * n[2]) if n[1] and n[2] else 0.5)  # Ney et al. 1994
+    if n[1] and n[2]:
+        return counts - n[1] / (n[1] + 2 * n[2])  # Ney et al. 1994
+    return counts - 0.5
 
 
 class _Order(NamedTuple):
@@ -33,6 +36,7 @@ class _Order(NamedTuple):
 
 
 def _find(keys: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each wanted key lies among the sorted keys, and whether it is there."""
     index = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
     return index, keys[index] == wanted
 
@@ -43,16 +47,19 @@ class Katz:
         self.symbols = symbols
         self.orders: list[_Order] = []
         context = np.zeros(len(successors), np.int64)
-        lower = np.full(len(successors), 1 / symbols)
-        for oldest in [context, *contexts.T]:
+        lower = np.full(len(successors), 1 / symbols)  # each example's probability, an order down
+        for oldest in [0, *contexts.T]:  # the first order has the empty context
             keys, context = np.unique(context * symbols + oldest, return_inverse=True)
             grams, example, gram, counts = np.unique(
-                context * symbols + successors, True, True, True
+                context * symbols + successors,
+                return_index=True,
+                return_inverse=True,
+                return_counts=True,
             )
-            owner = grams // symbols
-            totals, kept = np.bincount(owner, counts), discounted(counts)
-            complete = np.bincount(owner) == symbols
-            kept = np.where(complete[owner], counts, kept)
+            owner = grams // symbols  # each gram's context
+            totals = np.bincount(owner, counts)
+            complete = np.bincount(owner) == symbols  # such a context has no unseen successor
+            kept = np.where(complete[owner], counts, discounted(counts))
             # Where every count is reliable nothing was freed, so count one more, unseen, event.
             totals += (np.bincount(owner, kept) >= totals) & ~complete
             probabilities = kept / totals[owner]
@@ -65,10 +72,11 @@ class Katz:
             lower = probabilities[gram]
 
     def probability(self, contexts: np.ndarray, successors: np.ndarray) -> np.ndarray:
-        """Of each successor, given none, one, ... all of its context's symbols: [width + 1, n]."""
-        context, known = np.zeros(len(successors), np.int64), np.ones(len(successors), bool)
+        """Each successor's probability, given 0, 1, ... all of its context: [width + 1, n]."""
+        context = np.zeros(len(successors), np.int64)
+        known = np.ones(len(successors), bool)
         result = [np.full(len(successors), 1 / self.symbols)]
-        for order, oldest in zip(self.orders, [context, *contexts.T], strict=False):
+        for order, oldest in zip(self.orders, [0, *contexts.T], strict=False):
             context, found = _find(order.contexts, context * self.symbols + oldest)
             known = known & found
             gram, seen = _find(order.grams, context * self.symbols + successors)
@@ -81,7 +89,7 @@ class Katz:
 
         Discounts can rank an unseen symbol above one seen once, which would be unfair in recall.
         """
-        number, best = 0, 0
+        number = best = 0
         for order, oldest in zip(self.orders, [0, *context.tolist()], strict=False):
             key = number * self.symbols + oldest
             number = int(order.contexts.searchsorted(key))
@@ -106,15 +114,16 @@ class TextNgram:
         return by_width[np.minimum(np.arange(1, len(self.text)), len(self.lags))]
 
     def probabilities(self, text: np.ndarray) -> np.ndarray:
-        """Of each symbol from position 1 on, given those before it."""
+        """The probability of each symbol from position 1 on, given those before it."""
         positions = np.arange(1, len(text))
         contexts = text[np.maximum(positions[:, None] - self.lags, 0)]
         by_width = self.katz.probability(contexts, text[1:])
         return by_width[np.minimum(positions, len(self.lags)), positions - 1]
 
     def predictions(self, prompt: np.ndarray, length: int) -> np.ndarray:
-        """For positions 1 on, those within the prompt too."""
-        fed, predicted = np.zeros(length, np.int32), np.zeros(length, np.int32)
+        """The symbols that recall predicts for positions 1 on, within the prompt too."""
+        fed = np.zeros(length, np.int32)
+        predicted = np.zeros(length, np.int32)
         fed[: len(prompt)] = prompt[:length]
         for position in range(1, length):
             predicted[position] = self.katz.predict(fed[:position][::-1][: len(self.lags)])

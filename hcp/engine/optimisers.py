@@ -1,35 +1,48 @@
-"""Ways to turn a gradient into a change of weights."""
+"""Ways to turn a gradient into a change of weights. `docs/extending.md` shows how to add one."""
 
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from hcp.backends import operations as ops
-from hcp.backends.launches import Array
+from hcp.backends.launches import Array, operation  # noqa: F401 (a new optimiser needs it)
 from hcp.engine.network import Network
 from hcp.settings import Settings
 
+# Every subclass of `Optimiser`, by its name in lower case, which is how the setting names it.
+OPTIMISERS: dict[str, type["Optimiser"]] = {}
+
 
 class Optimiser(ABC):
-    """A subclass is all that a new one needs, besides its name among the setting's choices."""
+    """What all optimisers share: clipping, and a learning rate for each row of weights."""
 
-    arrays: list[Array]  # its memory, which a checkpoint keeps
+    def __init_subclass__(cls) -> None:
+        OPTIMISERS[cls.__name__.lower()] = cls
 
     def __init__(self, network: Network, settings: Settings) -> None:
-        self.network, self.settings = network, settings
-        rows = np.cumsum([0, *(layer.shape[1] for layer in network.layers)])
-        self.rows = list(map(slice, rows, rows[1:]))  # of each layer, in the two arrays below
-        self.rates = network.backend.zeros(network.runs, rows[-1], 1)
-        self.squared_norms = network.backend.zeros(network.runs, rows[-1], 1)
+        self.network = network
+        self.settings = settings
+        self.arrays: list[Array] = []  # what lasts between updates, which a checkpoint keeps
+        edges = np.cumsum([0, *(layer.shape[1] for layer in network.layers)])
+        # Each layer's rows in the two arrays below.
+        self.rows = [slice(start, stop) for start, stop in itertools.pairwise(edges)]
+        self.rates = network.backend.zeros(network.runs, edges[-1], 1)
+        self.squared_norms = network.backend.zeros(network.runs, edges[-1], 1)
         self.set_rate(settings.learning_rate)
 
-    def set_rate(self, rate: float, recurrent: Any = 1, output: Any = 1) -> None:
-        """Factors for the weights from each hidden unit: to the hidden and the output layer."""
-        rates, hidden = np.full(self.rates.shape[1], rate), self.network.hidden
-        for first, factors in ((self.network.inputs, recurrent), (self.rows[1].start, output)):
-            rates[first : first + hidden] *= factors
+    def set_rate(
+        self, rate: float, recurrent: float | np.ndarray = 1, output: float | np.ndarray = 1
+    ) -> None:
+        """Set the learning rate, with factors for the weights that leave the hidden units.
+
+        `recurrent` is for those to the hidden layer, and `output` for those to the output layer.
+        Each is a number, or a number for each hidden unit.
+        """
+        rates = np.full(self.rates.shape[1], rate, float)
+        rates[self.network.inputs :][self.network.h] *= recurrent
+        rates[self.rows[1]][self.network.h] *= output
         self.network.backend.write(self.rates, rates[:, None])
 
     def update(self, gradient: Sequence[Array]) -> None:
@@ -41,7 +54,12 @@ class Optimiser(ABC):
         self.move(gradient, [self.rates[:, rows] for rows in self.rows])
 
     @abstractmethod
-    def move(self, gradient: Sequence[Array], rates: Sequence[Array]) -> None: ...
+    def move(self, gradient: Sequence[Array], rates: Sequence[Array]) -> None:
+        """Call the operations that change `network.layers`. Both lists have an array a layer."""
+
+
+def optimiser_for(network: Network, settings: Settings) -> Optimiser:
+    return OPTIMISERS[settings.optimiser](network, settings)
 
 
 class Momentum(Optimiser):
@@ -59,7 +77,8 @@ class Adam(Optimiser):
 
     def __init__(self, network: Network, settings: Settings) -> None:
         super().__init__(network, settings)
-        self.means, self.squares = network.like_layers(), network.like_layers()
+        self.means = network.like_layers()
+        self.squares = network.like_layers()
         self.count = network.backend.zeros(network.runs, 1, 1, np.int32)
         self.arrays = [*self.means, *self.squares, self.count]
 
@@ -68,8 +87,3 @@ class Adam(Optimiser):
         layers = zip(self.network.layers, gradient, self.means, self.squares, rates, strict=True)
         for w, g, m, v, rate in layers:
             ops.adam(w, g, m, v, self.count, rate, *self.CONSTANTS)
-
-
-def optimiser_for(network: Network, settings: Settings) -> Optimiser:
-    by_name = {kind.__name__.lower(): kind for kind in Optimiser.__subclasses__()}
-    return by_name[settings.optimiser](network, settings)

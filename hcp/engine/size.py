@@ -17,9 +17,13 @@ def count_clones(settings: Settings, steps: int) -> int:
 
 
 def clones_and_learners(settings: Settings, model: str, steps: int) -> tuple[int, int]:
-    """On a text. The regular model has one learner, and any other clones only measure its loss."""
+    """How many clones read a text, and how many of them learn. The others only measure the loss."""
     clones = count_clones(settings, steps)
-    return (clones if settings.monitors else 1, 1) if model == "regular" else (clones, clones)
+    if model != "regular":
+        return clones, clones
+    if settings.monitors:
+        return clones, 1
+    return 1, 1
 
 
 @dataclass(frozen=True)
@@ -36,14 +40,20 @@ class Size:
 
     @classmethod
     def of(
-        cls, settings: Settings, steps: int, clones: int, learners: int, symbols: int,
-        iterations: int = 1, inputs: int = 0,
-    ) -> "Size":  # fmt: skip
+        cls,
+        settings: Settings,
+        steps: int,
+        clones: int,
+        learners: int,
+        symbols: int,
+        iterations: int = 1,
+        inputs: int = 0,
+    ) -> "Size":
         depth = steps if settings.depth == "full" else min(settings.depth, steps)
         hidden = settings.hidden
-        fed_back = {"both": hidden + symbols, "hidden": hidden, "output": symbols, "none": 0}
-        shape = (clones, learners, symbols, hidden, fed_back[settings.feedback])
-        return cls(steps, depth, *shape, iterations, inputs)
+        widths = {"both": hidden + symbols, "hidden": hidden, "output": symbols, "none": 0}
+        fed_back = widths[settings.feedback]
+        return cls(steps, depth, clones, learners, symbols, hidden, fed_back, iterations, inputs)
 
     @classmethod
     def of_text(cls, settings: Settings, model: str, length: int, symbols: int) -> "Size":
@@ -76,6 +86,7 @@ class Size:
         return self.iterations * (runs * self.flops() / SLOW_FLOPS[device] + self.steps * 2e-4)
 
     def repays_a_card(self, sweeps: int) -> bool:
+        """Whether this many sweeps are enough work to be quicker on a GPU."""
         flops = self.flops()
         return sweeps * flops >= CARD_FLOPS and flops / self.steps >= CARD_FLOPS_A_STEP
 

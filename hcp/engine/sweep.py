@@ -4,7 +4,9 @@ import numpy as np
 
 from hcp.backends import operations as ops
 from hcp.backends.base import Program
-from hcp.backends.launches import Array
+from hcp.backends.columns import ITINERARY_COLUMNS
+from hcp.backends.launches import Launch, noted
+from hcp.backends.rounding import in_bfloat16
 from hcp.engine.gradient import Gradient
 from hcp.engine.inputs import Steps
 from hcp.engine.network import Network
@@ -17,8 +19,9 @@ class Sweep:
     """Trains a batch of networks on a schedule."""
 
     def update(self, span: range) -> None:
-        """N clones share the weights, and each has a state. In the paper, a span is one step."""
-        state, q = self.last_state, self.clock
+        """One change of the weights, from a span of steps. In the paper, a span is one step."""
+        q = self.clock
+        state = self.last_state  # the N clones share the weights, and each has its own state
         for step in map(self._every_clone_at, span):
             # 1. At step q, clone n reads S[(n + q) % L] and predicts S[(n + q + 1) % L].
             ops.read(step.reading, self.tape, self.itinerary, q)
@@ -30,15 +33,16 @@ class Sweep:
 
         # 3. Take the gradient g of this loss alone. The clones model averages it over all clones.
         #    The regular model takes it from clone 0, and its other clones only measure the loss.
-        regular = self.size.learners < self.size.clones
-        learners = self._clone_0_over(span) if regular else self._every_clone_over(span)
+        learners = self._every_clone_over(span)
+        if self.size.learners == 1:
+            learners = learners.rows(slice(0, None, self.size.clones))
         g = self.gradient.of(learners, q)
 
         # 4. v = momentum * v + learning_rate * g, then w = w - v.
         self.optimiser.update(g)
 
     def __call__(self, number: int, limit: int | None = None) -> np.ndarray:
-        """Run this sweep, or `limit` steps of it. Returns the loss as [run, history]."""
+        """Run the sweep of this number, or `limit` steps of it. The loss is [run, history]."""
         itinerary = self.schedule.itinerary(number)
         steps = min(self.gradient.prepare(itinerary), limit or self.size.steps)
         self.backend.write(self.itinerary, itinerary)
@@ -53,30 +57,43 @@ class Sweep:
     def __init__(
         self, network: Network, schedule: Schedule, size: Size, optimiser: Optimiser, rounded: bool
     ) -> None:
-        self.network, self.schedule, self.size = network, schedule, size
-        self.backend, zeros, runs = network.backend, network.backend.zeros, network.runs
+        if size.learners not in (1, size.clones):
+            raise ValueError("A schedule's learners are all of its clones, or only the first.")
+        self.network = network
+        self.schedule = schedule
+        self.size = size
+        self.optimiser = optimiser
+        self.rounded = rounded  # whether the operands of products are rounded to bfloat16
+        self.backend = network.backend
+        self.gradient = Gradient(network, size)
+
+        zeros, runs = self.backend.zeros, network.runs
         self.tape = self.backend.copy(schedule.tape, runs, np.int32)  # S, beside its targets
-        self.itinerary = zeros(runs, size.clones, 6, np.int32)  # where each clone starts and stops
+        self.itinerary = zeros(runs, size.clones, ITINERARY_COLUMNS, np.int32)
         self.clock = zeros(runs, 1, 1, np.int32)
-        self.losses, self.history = zeros(runs, size.clones, 1), zeros(runs, 1, size.steps)
+        self.losses = zeros(runs, size.clones, 1)  # of each clone, at the present step
+        self.history = zeros(runs, 1, size.steps)  # their mean, at each step
         self.steps = network.steps(size.depth * size.clones)  # a block of rows a step of a span
         self.last_state = self._every_clone_at(size.depth - 1).state
-        self.gradient, self.optimiser = Gradient(network, size), optimiser
-        self.rounded = rounded  # whether the operands of products are rounded to bfloat16
+
+        # All that the next sweep depends on, apart from the weights. A checkpoint keeps it.
+        self.lasting = list(optimiser.arrays)
+        if schedule.keeps_state:
+            self.lasting.append(self.last_state)
+
         self._programs: dict[tuple[int, bool], Program] = {}
         self._program(size.depth)  # now, so that no sweep's time includes compiling
 
-    @property
-    def memory(self) -> list[Array]:
-        """What the next sweep depends on, apart from the weights."""
-        return self.optimiser.arrays + [self.last_state] * self.schedule.keeps_state
+    def launches(self, steps: int) -> list[Launch]:
+        """The operations of one update, from a span of this many steps."""
+        # A short span takes the last rows, so that the newest state is always in one place.
+        launches = noted(self.update, range(self.size.depth - steps, self.size.depth))
+        return in_bfloat16(launches) if self.rounded else launches
 
     def _program(self, steps: int) -> Program:
-        """A short span takes the last rows, so that the newest state is always in one place."""
         key = steps, self.rounded
         if key not in self._programs:
-            span = range(self.size.depth - steps, self.size.depth)
-            self._programs[key] = self.network.compile(self.update, span, rounded=self.rounded)
+            self._programs[key] = self.backend.compile(self.launches(steps), self.network.kernels)
         return self._programs[key]
 
     def _every_clone_at(self, step: int) -> Steps:
@@ -84,6 +101,3 @@ class Sweep:
 
     def _every_clone_over(self, span: range) -> Steps:
         return self.steps.rows(slice(span.start * self.size.clones, span.stop * self.size.clones))
-
-    def _clone_0_over(self, span: range) -> Steps:
-        return self._every_clone_over(span).rows(slice(0, None, self.size.clones))

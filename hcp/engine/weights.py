@@ -19,8 +19,10 @@ def shapes(inputs: int, hidden: int, outputs: int) -> dict[str, tuple[int, ...]]
     }
 
 
-def named(*arrays: np.ndarray) -> Weights:
-    return dict(zip(shapes(0, 0, 0), arrays, strict=True))
+def named(
+    w_hidden: np.ndarray, b_hidden: np.ndarray, w_output: np.ndarray, b_output: np.ndarray
+) -> Weights:
+    return {"w_hidden": w_hidden, "b_hidden": b_hidden, "w_output": w_output, "b_output": b_output}
 
 
 def dimensions(weights: Weights) -> tuple[int, int, int]:
@@ -30,13 +32,14 @@ def dimensions(weights: Weights) -> tuple[int, int, int]:
 
 
 def initialise(symbols: int, settings: Settings, seed: int, inputs: int | None = None) -> Weights:
-    """The same for every model and device.
+    """A seed's initial weights, which are the same for every model and device.
 
     `symbols` is the number of outputs, and by default also of inputs.
     """
     random = np.random.default_rng(seed)
     gain = 4 if settings.initialisation == "toolbox" else 1
-    hidden, inputs = settings.hidden, inputs or symbols
+    hidden = settings.hidden
+    inputs = inputs or symbols
 
     def layer(fan_in: int, fan_out: int) -> tuple[np.ndarray, np.ndarray]:
         bound = gain * np.sqrt(6 / (fan_in + fan_out))
@@ -46,9 +49,9 @@ def initialise(symbols: int, settings: Settings, seed: int, inputs: int | None =
     weights = named(*layer(inputs + hidden + symbols, hidden), *layer(hidden, symbols))
     weights["w_hidden"][:inputs] *= settings.drive
     if settings.initialisation == "ring":
-        _lose_nothing(weights, ring(hidden), settings)
+        _set_rotation(weights, ring(hidden), settings)
     elif settings.initialisation == "orthogonal":
-        _lose_nothing(weights, orthogonal(hidden, random), settings)
+        _set_rotation(weights, orthogonal(hidden, random), settings)
     # A missing connection is a block of zeros that never learns, so one equation serves all.
     if settings.feedback in ("output", "none"):
         weights["w_hidden"][inputs : inputs + hidden] = 0
@@ -63,12 +66,16 @@ def ring(units: int) -> np.ndarray:
 
 
 def orthogonal(units: int, random: np.random.Generator) -> np.ndarray:
+    """A random orthogonal matrix, drawn uniformly."""
     q, r = np.linalg.qr(random.standard_normal((units, units)))
     return q * np.sign(np.diag(r))
 
 
-def _lose_nothing(weights: Weights, rotation: np.ndarray, settings: Settings) -> None:
-    """Rest each unit in the middle of its range, from where small changes are only rotated."""
+def _set_rotation(weights: Weights, rotation: np.ndarray, settings: Settings) -> None:
+    """Make the feedback rotate small changes of the hidden state, so that none fades or grows.
+
+    The biases rest each unit in the middle of its range, and the weights undo its slope there.
+    """
     inputs, hidden, _ = dimensions(weights)
     middle, slope, offset = 0.5, 0.25, settings.sigmoid_offset
     if settings.activation == "tanh":

@@ -12,7 +12,7 @@ import numpy as np
 
 from hcp.backends import operations as ops
 from hcp.backends.base import Program
-from hcp.backends.launches import Array
+from hcp.backends.launches import Array, noted
 from hcp.backends.operations import transposed
 from hcp.engine.network import Network
 from hcp.engine.optimisers import Adam
@@ -21,56 +21,64 @@ from hcp.settings import Settings
 MOST_GROWTH = 2.2  # of a faint direction in one round. Faster, and strong ones would shrink.
 
 
-def growths(reach: float, width: int) -> list[tuple[float, float]]:
-    """For each round, a and b. An eigenvalue x becomes x (a - b x)^2, which stays below 1."""
-    whole = reach * math.sqrt(width)
+def whitening_rounds(amplification: float, width: int) -> tuple[int, float, float]:
+    """How many rounds it takes to fit P, and the two constants of a round.
+
+    A round turns an eigenvalue x into x (growth - shrinkage x)^2, which stays below 1.
+    """
+    whole = amplification * math.sqrt(width)
     rounds = math.ceil(math.log(whole, MOST_GROWTH))
     growth = whole ** (1 / rounds)
-    return [(growth, 4 * growth**3 / 27)] * rounds
+    return rounds, growth, 4 * growth**3 / 27
 
 
 class WhitenedAdam(Adam):
-    """For hidden feedback, where both layers read the row [h, 1]. P starts as the identity."""
+    """Adam on whitened states. It needs hidden feedback, where both layers read the row [h, 1]."""
 
     def __init__(self, network: Network, settings: Settings) -> None:
         super().__init__(network, settings)
-        self.whitener = network.backend.copy(np.eye(network.hidden + 1), network.runs)
-        self.whitened, self.changes = network.like_layers(), network.like_layers()
+        self.whitener = network.backend.copy(np.eye(network.hidden + 1), network.runs)  # P
+        self.whitened = network.like_layers()
+        self.changes = network.like_layers()
 
     def move(self, gradient: Sequence[Array], rates: Sequence[Array]) -> None:
+        w, g, m, v = map(self._parts, (self.network.layers, gradient, self.means, self.squares))
+        whitened, change = map(self._parts, (self.whitened, self.changes))
+        rate = self.network.parts(rates)
         ops.tick(self.count)
-        layers = self.network.layers, gradient, self.means, self.squares, self.whitened
-        parts = map(self._learned, (*layers, self.changes))
-        inputs, *from_states = zip(*parts, self.network.parts(rates), strict=True)
-        w, g, m, v, _, _, rate = inputs
-        ops.adam(w, g, m, v, self.count, rate, *self.CONSTANTS)
-        for w, g, m, v, whitened, change, rate in from_states:
-            ops.matmul(whitened, self.whitener, g, False)
-            ops.scale(change, change, 0, 0)
-            ops.adam(change, whitened, m, v, self.count, rate, *self.CONSTANTS)
-            ops.matmul(w, self.whitener, change, True)
+        # Part 0 reads the input, and gets plain Adam. Parts 1 and 2 read the state.
+        ops.adam(w[0], g[0], m[0], v[0], self.count, rate[0], *self.CONSTANTS)
+        for n in (1, 2):
+            ops.matmul(whitened[n], self.whitener, g[n], False)
+            ops.scale(change[n], change[n], 0, 0)
+            ops.adam(change[n], whitened[n], m[n], v[n], self.count, rate[n], *self.CONSTANTS)
+            ops.matmul(w[n], self.whitener, change[n], True)
 
-    def renewal(self, states: Array, reach: float) -> Program:
-        """A program that fits P to these rows, and multiplies no direction by more than `reach`.
+    def renewal(self, states: Array, amplification: float) -> Program:
+        """A program that fits P to these states. P multiplies by `amplification` at most.
 
         It is Newton and Schulz's iteration. Stopping early leaves the faintest directions short
         of white, so that they do not blow up.
         """
-        rows, width, p = states.shape[1], self.network.hidden + 1, self.whitener
+        p = self.whitener
         c, step, product = (self.network.backend.zeros(*p.shape) for _ in range(3))
+        h = states[:, :, : self.network.hidden + 1]
+        _, rows, width = h.shape
+        rounds, growth, shrinkage = whitening_rounds(amplification, width)
 
-        def fit(h: Array) -> None:
+        def fit() -> None:
             ops.matmul(c, transposed(h), h, False)
             ops.scale(c, c, 1 / (rows * width), 0)  # no state is above 1, so no eigenvalue is
             ops.scale(p, c, 0, width**-0.5)
-            for growth, shrinkage in growths(reach, width):
+            for _ in range(rounds):
                 ops.scale(step, c, -shrinkage, growth)
                 ops.matmul(product, p, step, False)
                 ops.scale(p, product, 1, 0)
                 ops.matmul(product, c, step, False)
                 ops.matmul(c, step, product, False)
 
-        return self.network.compile(fit, states[:, :, :width])
+        return self.network.backend.compile(noted(fit), self.network.kernels)
 
-    def _learned(self, layers: Sequence[Array]) -> tuple[Array, Array, Array]:
+    def _parts(self, layers: Sequence[Array]) -> tuple[Array, Array, Array]:
+        """`Network.parts`, without the columns of hidden units that do not learn."""
         return self.network.parts([layers[0][:, :, self.network.plastic], layers[1]])

@@ -19,7 +19,10 @@ from hcp.settings import Settings
 
 
 class Setup(NamedTuple):
-    """Real inputs and targets lie in tables, and then the schedule's tape has their row numbers."""
+    """All that a sweep is built from.
+
+    Real `inputs` and `targets` are tables, and then the schedule's tape has their row numbers.
+    """
 
     settings: Settings
     schedule: Schedule
@@ -32,10 +35,10 @@ class Setup(NamedTuple):
 
     @property
     def size(self) -> Size:
-        schedule, (inputs, _, outputs) = self.schedule, dimensions(self.weights[0])
-        real = self.inputs is not None or "embeddings" in self.weights[0]
-        shape = schedule.steps, schedule.clones, schedule.learners, outputs
-        return Size.of(self.settings, *shape, self.recorded, inputs if real else 0)
+        inputs, _, outputs = dimensions(self.weights[0])
+        one_hot = self.inputs is None and "embeddings" not in self.weights[0]
+        shape = self.schedule.steps, self.schedule.clones, self.schedule.learners, outputs
+        return Size.of(self.settings, *shape, self.recorded, inputs=0 if one_hot else inputs)
 
 
 def build(backend: Backend, setup: Setup) -> Sweep:
@@ -51,4 +54,5 @@ def build(backend: Backend, setup: Setup) -> Sweep:
     network = Network(backend, setup.weights, setup.settings, source, head)
     network.plastic = slice(setup.plastic or network.hidden)
     optimiser = setup.optimiser(network, setup.settings)
-    return Sweep(network, setup.schedule, size, optimiser, setup.settings.precision == "bfloat16")
+    rounded = setup.settings.precision == "bfloat16"
+    return Sweep(network, setup.schedule, size, optimiser, rounded)

@@ -23,6 +23,7 @@ def predictions(run: Run, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def hidden_states(run: Run, numbers: np.ndarray) -> np.ndarray:
+    """The hidden state after reading each symbol: [position, hidden]."""
     if run.model == "ngram":
         raise HcpError("An n-gram has no hidden states.")
     network = Network(CpuBackend(), [run.weights], run.settings)

@@ -13,7 +13,7 @@ from hcp.engine.sweep import Sweep
 from hcp.engine.weights import Weights
 from hcp.errors import DivergedError, Interrupted
 from hcp.training.build import Setup, build
-from hcp.training.check import check_device
+from hcp.training.gpu_check import check_before_training
 from hcp.training.progress import Progress
 
 log = logging.getLogger(__name__)
@@ -22,33 +22,40 @@ T = TypeVar("T")
 
 
 class Course(ABC, Generic[T]):
-    """Training goes in rounds, each of which is one sweep or an epoch of them."""
+    """A kind of training: what to do before each sweep, when to stop, and what comes of it.
+
+    It goes in rounds, each of which is one sweep or an epoch of them.
+    """
 
     setup: Setup
     sweep: Sweep  # from `start` on
     label: str
-    unit, sweeps_a_round = "sweep", 1
-    done = 0
-    total: int | None = None  # without one, only `review` ends the training
+    unit = "sweep"  # what a round is called
+    sweeps_a_round = 1
+    done = 0  # rounds
+    total: int | None = None  # rounds; without a total, only `review` ends the training
 
     def start(self, sweep: Sweep) -> None:
+        """Take the sweep that was built from `setup`, before the first round."""
         self.sweep = sweep
 
     def prepare(self, number: int) -> None:
-        """Before the sweep of this number, from 0."""
+        """Get ready for the sweep of this number, from 0."""
 
     @abstractmethod
     def review(self, loss: np.ndarray) -> bool:
-        """After a round, with its last sweep's [run, history]. True ends the training."""
+        """Take a round's last loss, as [run, history]. Returns whether the training is over."""
 
     @abstractmethod
-    def status(self) -> str: ...
+    def status(self) -> str:
+        """A few words on the last round, for the progress bar."""
 
     @abstractmethod
     def result(self) -> T:
         """What has been learned so far."""
 
     def weights(self) -> list[Weights]:
+        """Each run's weights as they are now, which must be finite."""
         by_run = self.sweep.network.weights()
         self.require_finite(*(array for weights in by_run for array in weights.values()))
         return by_run
@@ -62,35 +69,48 @@ class Course(ABC, Generic[T]):
 
 
 def train(
-    course: Course[T], backend: Backend, watch: Callable[[T], Any] | None = None,
+    course: Course[T],
+    backend: Backend,
+    watch: Callable[[T], Any] | None = None,
     interval: float = KEEP_INTERVAL,
-) -> T:  # fmt: skip
-    """`watch` gets the result so far every `interval` seconds, and ends the training with True."""
-    resumed = f", continuing after {course.unit} {course.done}" if course.done else ""
+) -> T:
+    """Train to the course's end, and return its result.
+
+    `watch` gets the result so far every `interval` seconds, and ends the training with True.
+    """
     sweep = build(backend, course.setup)
-    check_device(backend, course.setup)
+    if backend.kind == "gpu":
+        check_before_training(backend, course.setup)
+    resumed = f", continuing after {course.unit} {course.done}" if course.done else ""
     log.info("%s: training on %s%s", course.label, backend.description, resumed)
     course.start(sweep)
 
     kept: Any = None
-    finished, kept_at = course.done == course.total, time.monotonic()
+    kept_at = time.monotonic()
+    finished = course.done == course.total
+    progress = Progress(course.label, course.unit, course.done, course.total, course.status)
     try:
-        with Progress(course.label, course.unit, course.done, course.total, course.status) as show:
-            while not finished:
-                started = time.monotonic()
-                finished = _one_round(course)
-                now = time.monotonic()
-                due = now + (now - started) - kept_at >= interval  # by the next round's end
-                if due or kept is None:
-                    kept, kept_at = course.result(), now
-                finished = bool(due and watch and watch(kept)) or finished
-                show(course.done, finished)
+        while not finished:
+            started = time.monotonic()
+            finished = _one_round(course)
+            now = time.monotonic()
+            next_round_ends = now + (now - started)
+            due = next_round_ends - kept_at >= interval
+            if due or kept is None:
+                kept = course.result()
+                kept_at = now
+            if due and watch is not None and watch(kept):
+                finished = True
+            progress.show(course.done, finished)
     except KeyboardInterrupt:
         raise Interrupted(kept) from None  # the weights of half a sweep could not be resumed
+    finally:
+        progress.close()
     return course.result()
 
 
 def _one_round(course: Course[T]) -> bool:
+    """Train for a round. Returns whether it was the last."""
     first = course.done * course.sweeps_a_round
     for number in range(first, first + course.sweeps_a_round):
         course.prepare(number)

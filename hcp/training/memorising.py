@@ -12,8 +12,6 @@ from hcp.backends.base import Backend
 from hcp.backends.columns import PHASE
 from hcp.data.symbols import Text, encode, vocabulary_of
 from hcp.engine.inference import Recall
-from hcp.engine.schedules import EndlessSchedule
-from hcp.engine.size import Size
 from hcp.engine.sweep import Sweep
 from hcp.engine.whitening import WhitenedAdam
 from hcp.errors import DivergedError, NotMemorisedError
@@ -28,19 +26,21 @@ HOPEFUL_LOSS = 0.3  # above it, recall is not worth trying
 ROWS_A_RECALLED_STEP = 8  # training between two tries, for each step that the first one took
 ROUNDED_PASSES = 60  # then float32 takes over, in case rounding is what keeps recall from perfect
 RENEWAL_SPACING = 1.3  # the whitening is renewed when the passes have grown by this factor
-KEEP_INTERVAL = 0.25
+BEST_INTERVAL = 0.25  # seconds between copies of the best model so far
 
 
 class Tries:
     """When recall is worth trying. The benchmark's peers follow the same rule."""
 
     def __init__(self, length: int) -> None:
-        self.length, self.earliest = length, 0.0
+        self.length = length
+        self.earliest = 0.0  # the passes before which no try is due
 
     def due(self, loss: float, passes: float) -> bool:
         return bool(loss <= HOPEFUL_LOSS and passes >= self.earliest)
 
     def failed(self, right: int, passes: float) -> None:
+        """Put off the next try, by as much training as this one's `right` characters repay."""
         self.earliest = passes + ROWS_A_RECALLED_STEP * right / self.length
 
 
@@ -51,18 +51,11 @@ class Renewals:
         self.after = 0.0
 
     def take(self, passes: float) -> bool:
-        """Whether one is due. If so, it counts as done."""
-        if due := passes > self.after:
+        """Whether a renewal is due. If so, it counts as done."""
+        due = passes > self.after
+        if due:
             self.after = RENEWAL_SPACING * passes
         return due
-
-
-def schedule_for(numbers: np.ndarray, recipe: Recipe) -> EndlessSchedule:
-    """A sweep is one pass over the text, but from 16 to 256 steps."""
-    whole = Size.of_text(recipe.settings(), "clones", len(numbers), symbols=1)
-    wanted = min(max(whole.steps / whole.clones, 16), 256)
-    steps = min(whole.depth * math.ceil(wanted / whole.depth), whole.steps)
-    return EndlessSchedule(numbers, whole.clones, steps)
 
 
 class Attempt(Course[Run | None]):
@@ -71,49 +64,59 @@ class Attempt(Course[Run | None]):
     def __init__(
         self, text: Text, recipe: Recipe, seed: int, deadline: float, best: Run | None = None
     ) -> None:
-        self.text, self.recipe, self.deadline, self.best = text, recipe, deadline, best
-        settings, vocabulary = recipe.settings(), vocabulary_of(text)
+        self.text = text
+        self.recipe = recipe
+        self.deadline = deadline
+        self.best = best
+        self.best_at = time.monotonic()
+        settings = recipe.settings()
+        vocabulary = vocabulary_of(text)
         weights = recipe.weights(len(vocabulary), seed)
         self.origin = Run.untrained(text, "clones", settings, seed, weights)
-        self.label, self.numbers = f"{settings.hidden} hidden units", encode(text, vocabulary)
-        schedule = schedule_for(self.numbers, recipe)
+        self.label = f"{settings.hidden} hidden units"
+        self.numbers = encode(text, vocabulary)
+        schedule = recipe.schedule(self.numbers)
         self.setup = Setup(
             settings, schedule, [weights], plastic=recipe.plastic, optimiser=WhitenedAdam
         )
         self.boosts = recipe.boosts()
         self.losses: list[np.ndarray] = []
-        self.passes, self.kept, self.perfect = 0.0, time.monotonic(), False
-        self.tries, self.renewals = Tries(len(text)), Renewals()
+        self.passes = 0.0
+        self.perfect = False
+        self.tries = Tries(len(text))
+        self.renewals = Renewals()
 
     def start(self, sweep: Sweep) -> None:
         super().start(sweep)
         prompt = self.numbers[: len(self.origin.prompt)]
         self.recall = Recall(sweep.network, prompt, len(self.text), soft=False)
         assert isinstance(sweep.optimiser, WhitenedAdam)
-        if self.recipe.reach:
-            self.renew = sweep.optimiser.renewal(sweep.steps.state, self.recipe.reach)
+        if self.recipe.amplification:
+            self.renew = sweep.optimiser.renewal(sweep.steps.state, self.recipe.amplification)
         if self.recipe.boost > 1:
             self._catch_up()
 
     def prepare(self, number: int) -> None:
         rate = self.recipe.rate / (1 + self.passes / self.recipe.halving)
-        shares = self.recipe.recurrent * self.boosts, self.recipe.output * self.boosts
-        self.sweep.optimiser.set_rate(rate, *shares)
+        self.sweep.optimiser.set_rate(
+            rate, self.recipe.recurrent * self.boosts, self.recipe.output * self.boosts
+        )
         if self.passes > ROUNDED_PASSES:
             self.sweep.rounded = False
-        if self.recipe.reach and self.renewals.take(self.passes):
+        if self.recipe.amplification and self.renewals.take(self.passes):
             self.renew(1)
 
     def review(self, loss: np.ndarray) -> bool:
         self.losses.append(loss[0])
         self.passes += self.sweep.size.steps * self.sweep.size.clones / len(self.text)
         mean = loss[0].mean()
-        self.perfect = self.tries.due(mean, self.passes) and self._try()
+        self.perfect = self.tries.due(mean, self.passes) and self._try_recall()
         now = time.monotonic()
         finished = self.perfect or now > self.deadline or self.passes > PATIENCE
-        due = finished or not self.best or now - self.kept > KEEP_INTERVAL
-        if due and (self.perfect or not self.best or mean < self.best.loss[-1].mean()):
-            self.best, self.kept = self._run(), now
+        due = finished or now - self.best_at > BEST_INTERVAL
+        if self.best is None or self.perfect or (due and mean < self.best.loss[-1].mean()):
+            self.best = self._run()
+            self.best_at = now
         return finished
 
     def status(self) -> str:
@@ -127,15 +130,17 @@ class Attempt(Course[Run | None]):
 
         A faint ring forgets so slowly that it would otherwise be wrong for many passes.
         """
-        network, schedule = self.sweep.network, self.setup.schedule
-        phases = schedule.itinerary(0)[:, PHASE]
-        wanted, reading = set(phases.tolist()), Recall(network, self.numbers, len(self.text), False)
-        before = {n: state for n, state in enumerate(reading.states(), 1) if n in wanted}
+        phases = self.setup.schedule.itinerary(0)[:, PHASE]
+        clone_at = {phase: clone for clone, phase in enumerate(phases.tolist())}
         states = self.sweep.backend.read(self.sweep.last_state)
-        states[0, phases > 0] = [before[phase] for phase in phases[phases > 0]]
+        true_text = Recall(self.sweep.network, self.numbers, len(self.text), soft=False)
+        for position, state in enumerate(true_text.states(), 1):
+            if position in clone_at:
+                states[0, clone_at[position]] = state
         self.sweep.backend.write(self.sweep.last_state, states)
 
-    def _try(self) -> bool:
+    def _try_recall(self) -> bool:
+        """Whether recall is perfect."""
         right = self.recall.agrees_until(self.numbers, len(self.origin.prompt))
         self.tries.failed(right, self.passes)
         # A saved model is recalled on the CPU, whose rounding must not change the text.
@@ -156,7 +161,9 @@ class Attempt(Course[Run | None]):
 def memorise_text(
     text: Text, seed: int, backend: Backend, time_limit: float, recipe: Recipe | None = None
 ) -> Run:
-    deadline, best = time.monotonic() + time_limit, None
+    """Train ever larger networks until one recalls the text, or the time is up."""
+    deadline = time.monotonic() + time_limit
+    best = None
     recipe = recipe or Recipe.of(encode(text, vocabulary_of(text)))
     if not (recipe.kernels and backend.gains_from_rounding()):
         recipe = dataclasses.replace(recipe, rounded=False)
@@ -164,7 +171,7 @@ def memorise_text(
         attempt = Attempt(text, recipe, seed, deadline, best)
         with contextlib.suppress(DivergedError):
             train(attempt, backend, interval=0)
-        best, recipe = attempt.best, recipe.enlarged()
+        best = attempt.best
         if best and attempt.perfect:
             return best
         if time.monotonic() > deadline:
@@ -175,3 +182,4 @@ def memorise_text(
                 best,
             )
         log.info("Starting again with a larger network.")
+        recipe = recipe.enlarged()

@@ -5,10 +5,10 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any
 
 log = logging.getLogger(__name__)
-LINE_INTERVAL, BAR_INTERVAL = 5.0, 0.2
+LINE_INTERVAL, BAR_INTERVAL = 5.0, 0.2  # seconds
 
 
 def duration(seconds: float) -> str:
@@ -28,37 +28,34 @@ class Progress:
     def __init__(
         self, label: str, unit: str, done: int, total: int | None, status: Callable[[], str]
     ) -> None:
-        self.label, self.unit, self.first, self.total, self.status = (
-            label,
-            unit,
-            done,
-            total,
-            status,
-        )
-        self.has_bar, self.started, self.shown = _wants_a_bar(), time.monotonic(), 0.0
+        self.label = label
+        self.unit = unit
+        self.first = done
+        self.total = total
+        self.status = status
+        self.wants_a_bar = _wants_a_bar()
         self.bar: Any = None
+        self.started = time.monotonic()
+        self.shown = 0.0  # when progress was last shown, in seconds from the start
 
-    def __enter__(self) -> Self:
-        return self
+    def show(self, done: int, last: bool) -> None:
+        """Update the bar or log a line, if it is time to."""
+        elapsed = time.monotonic() - self.started
+        if self.wants_a_bar:
+            if elapsed - self.shown >= BAR_INTERVAL or (last and self.bar is not None):
+                self._draw(done, elapsed)
+        else:
+            first_or_last = done == self.first + 1 or last
+            if elapsed - self.shown >= LINE_INTERVAL or (self.total and first_or_last):
+                self._log(done, elapsed)
 
-    def __exit__(self, *_: Any) -> None:
+    def close(self) -> None:
         if self.bar is not None:
             self.bar.close()
 
-    def __call__(self, done: int, last: bool) -> None:
-        elapsed = time.monotonic() - self.started
-        due = elapsed - self.shown >= (BAR_INTERVAL if self.has_bar else LINE_INTERVAL)
-        if self.has_bar and (due or (last and self.bar is not None)):
-            self._draw(done, elapsed)
-        elif not self.has_bar and (due or (self.total and (last or done == self.first + 1))):
-            self._log(done, elapsed)
-        else:
-            return
-        self.shown = elapsed
-
     def _draw(self, done: int, elapsed: float) -> None:
-        """Work that ends at once gets no bar, and need not import one."""
-        if self.bar is None:
+        self.shown = elapsed
+        if self.bar is None:  # work that ends at once gets no bar, and need not import one
             from tqdm import tqdm
 
             self.bar = tqdm(None, self.label, self.total, unit=self.unit, initial=self.first)
@@ -67,9 +64,10 @@ class Progress:
         self.bar.set_postfix_str(self.status())
 
     def _log(self, done: int, elapsed: float) -> None:
+        self.shown = elapsed
+        place = f"{self.label}: {self.unit} {done}"
         if self.total:
             left = duration(elapsed / (done - self.first) * (self.total - done))
-            place, timing = f"{done}/{self.total}", f"{left} left"
+            log.info("%s/%d, %s, %s left", place, self.total, self.status(), left)
         else:
-            place, timing = str(done), f"after {duration(elapsed)}"
-        log.info("%s: %s %s, %s, %s", self.label, self.unit, place, self.status(), timing)
+            log.info("%s, %s, after %s", place, self.status(), duration(elapsed))

@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 
 from hcp.data.conflicts import conflict_levels
+from hcp.engine.schedules import EndlessSchedule
+from hcp.engine.size import Size
 from hcp.engine.weights import Weights, named, ring
 from hcp.settings import GIVEN, Settings
 
@@ -21,7 +23,7 @@ FEWEST_ROUNDED = 96  # hidden units. With fewer, rounding the operands costs wha
 _LENGTHS = (500, 5000, 12450, 50_000, 200_000)
 _TUNED = {
     "plastic": (32, 96, 144, 320, 640),
-    "memory": (32, 32, 48, 64, 96),
+    "fixed": (32, 32, 48, 64, 96),
     "clones": (30, 54, 90, 264, 516),
     "depth": (4, 10, 16, 21, 21),
     "rate": (0.0839, 0.0285, 0.0418, 0.0198, 0.011),
@@ -32,20 +34,23 @@ _TUNED = {
     "faint": (0.0851, 0.0521, 0.062, 0.0697, 0.06),
     "readout": (0.614, 0.983, 0.574, 0.333, 0.33),
     "halving": (67.3, 34.7, 34.2, 33.2, 33),
-    "reach": (2.58, 4.47, 4.45, 9.19, 13),
+    "amplification": (2.58, 4.47, 4.45, 9.19, 13),
 }
-MULTIPLES = {"plastic": 16, "memory": 16, "clones": 6, "depth": 1}  # that suit the matrix product
+MULTIPLES = {"plastic": 16, "fixed": 16, "clones": 6, "depth": 1}  # that suit the matrix product
 
 
 def tuned_for(length: int) -> dict[str, float]:
-    place, anchors = math.log(length), np.log(_LENGTHS)
-    return {key: math.exp(np.interp(place, anchors, np.log(row))) for key, row in _TUNED.items()}
+    """The tuned values for a text of this length, interpolated on logarithmic scales."""
+    return {
+        key: math.exp(np.interp(math.log(length), np.log(_LENGTHS), np.log(values)))
+        for key, values in _TUNED.items()
+    }
 
 
 @dataclass(frozen=True)
 class Recipe:
     plastic: int  # units in the ring that learns
-    memory: int  # units in the fixed ring
+    fixed: int  # units in the fixed ring
     clones: int
     depth: int
     rate: float
@@ -55,7 +60,7 @@ class Recipe:
     faint: float  # deviation of the fixed ring's input weights
     readout: float  # scale of the output weights
     halving: float  # passes over the text until the rate has halved
-    reach: float = 0  # the most that whitening multiplies a direction by, or 0 for none
+    amplification: float = 0  # the most that whitening multiplies a direction by, or 0 for none
     output: float = 1  # the output weights' share of the rate
     boost: float = 1  # of the weights from the fixed ring, and of their rate
     kernels: bool = True
@@ -65,41 +70,48 @@ class Recipe:
     def of(
         cls, text: np.ndarray, depth: int | None = None, base: dict[str, float] | None = None
     ) -> "Recipe":
-        """`depth` takes the place of the tuned number of steps in a gradient, and `base` of all."""
+        """The recipe for a text. `depth` replaces the tuned depth, and `base` all tuned values."""
         tuned: dict[str, Any] = dict(base or tuned_for(len(text)))
         # A deep conflict needs a longer and fainter fixed ring, which leaves more to the other.
         conflict = max(1, int(conflict_levels(text).max()))
         faint = max(3 / conflict, 0.2 / conflict**0.5)
         if conflict >= DEEP:
             # The ring then forgets little over the repeat, and counts as if its values were 0.3.
-            tuned |= {"faint": 1 / conflict, "boost": 0.3 * conflict**0.5}
-            tuned |= {"memory": max(tuned["memory"], 64), "plastic": tuned["plastic"] + 32}
+            tuned["faint"] = 1 / conflict
+            tuned["boost"] = 0.3 * conflict**0.5
+            tuned["fixed"] = max(tuned["fixed"], 64)
+            tuned["plastic"] += 32
             tuned["rate"] *= 0.5
         elif faint < tuned["faint"]:
-            tuned |= {"faint": faint, "memory": max(tuned["memory"], 5 * conflict**0.5)}
-            tuned |= {"plastic": tuned["plastic"] + 32, "rate": 0.7 * tuned["rate"]}
+            tuned["faint"] = faint
+            tuned["fixed"] = max(tuned["fixed"], 5 * conflict**0.5)
+            tuned["plastic"] += 32
+            tuned["rate"] *= 0.7
         if depth:  # more clones make up for the predictions that a shallower update loses
-            more = min(3, max(1, tuned["depth"] / depth))
-            tuned |= {"depth": depth, "clones": more * tuned["clones"]}
-        tuned |= {key: unit * max(1, round(tuned[key] / unit)) for key, unit in MULTIPLES.items()}
+            tuned["clones"] *= min(3, max(1, tuned["depth"] / depth))
+            tuned["depth"] = depth
+        for key, unit in MULTIPLES.items():
+            tuned[key] = unit * max(1, round(tuned[key] / unit))
         # In bfloat16, a faint ring would lose what it must remember.
-        rounded = conflict < DEEP and tuned["plastic"] + tuned["memory"] >= FEWEST_ROUNDED
+        rounded = conflict < DEEP and tuned["plastic"] + tuned["fixed"] >= FEWEST_ROUNDED
         return cls(**tuned, rounded=rounded)
 
     def enlarged(self) -> "Recipe":
-        """For a text that this one has failed on."""
-        larger: dict[str, Any] = {
-            "plastic": 16 * math.ceil(self.plastic * 1.5 / 16),
-            "memory": 2 * self.memory,
-        }
-        larger["boost"] = 2 * self.boost if self.boost > 1 else 1
-        return replace(self, **larger, rate=0.7 * self.rate, faint=0.5 * self.faint)
+        """A recipe with a larger network, for a text that this one has failed on."""
+        return replace(
+            self,
+            plastic=16 * math.ceil(self.plastic * 1.5 / 16),
+            fixed=2 * self.fixed,
+            boost=2 * self.boost if self.boost > 1 else 1,
+            rate=0.7 * self.rate,
+            faint=0.5 * self.faint,
+        )
 
     def settings(self) -> Settings:
         return Settings(
             corpus=GIVEN,
             length="all",
-            hidden=self.plastic + self.memory,
+            hidden=self.plastic + self.fixed,
             clones=self.clones,
             depth=self.depth,
             learning_rate=self.rate,
@@ -110,21 +122,28 @@ class Recipe:
             precision="bfloat16" if self.rounded else "float32",
         )
 
+    def schedule(self, text: np.ndarray) -> EndlessSchedule:
+        """A schedule whose sweep is about one pass over the text, but from 16 to 256 steps."""
+        whole = Size.of_text(self.settings(), "clones", len(text), symbols=1)
+        wanted = min(max(whole.steps / whole.clones, 16), 256)
+        steps = min(whole.depth * math.ceil(wanted / whole.depth), whole.steps)
+        return EndlessSchedule(text, whole.clones, steps)
+
     def boosts(self) -> np.ndarray:
-        return np.repeat([1, self.boost], (self.plastic, self.memory))
+        """Each hidden unit's factor for the weights that leave it, and for their rate."""
+        return np.repeat([1, self.boost], (self.plastic, self.fixed))
 
     def weights(self, symbols: int, seed: int) -> Weights:
-        random, sizes = np.random.default_rng(seed), (self.plastic, self.memory)
-        hidden = sum(sizes)
+        random = np.random.default_rng(seed)
+        hidden = self.plastic + self.fixed
         w_hidden = np.zeros((2 * symbols + hidden, hidden), np.float32)
         w_hidden[:symbols] = random.standard_normal((symbols, hidden), np.float32)
-        w_hidden[:symbols] *= np.repeat([self.drive, self.faint], sizes)
-        recurrent, plastic = w_hidden[symbols : symbols + hidden], self.plastic
-        recurrent[:plastic, :plastic] = self.gain * ring(plastic)
-        recurrent[plastic:, plastic:] = ring(self.memory)
-        w_output = random.standard_normal((hidden, symbols), np.float32) * (
-            self.readout / hidden**0.5
-        )
+        w_hidden[:symbols] *= np.repeat([self.drive, self.faint], (self.plastic, self.fixed))
+        recurrent = w_hidden[symbols : symbols + hidden]
+        recurrent[: self.plastic, : self.plastic] = self.gain * ring(self.plastic)
+        recurrent[self.plastic :, self.plastic :] = ring(self.fixed)
+        w_output = random.standard_normal((hidden, symbols), np.float32)
+        w_output *= self.readout / hidden**0.5
         w_output *= self.boosts()[:, None]
         return named(
             w_hidden, np.zeros(hidden, np.float32), w_output, np.zeros(symbols, np.float32)

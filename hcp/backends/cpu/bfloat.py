@@ -25,7 +25,7 @@ NATIVE = "+avx512bf16" in FEATURES
 
 
 class _BfloatType(ir.Type):
-    """llvmlite has no name for it."""
+    """LLVM's type `bfloat`, which llvmlite lacks."""
 
     def _to_string(self) -> str:
         return "bfloat"
@@ -47,7 +47,7 @@ def _shuffled(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
 
 
 def _rounded(builder: Any, first: Any, second: Any) -> Any:
-    """The numbers of both, in order, as 32 words of 16 bits. A tie goes to the even one."""
+    """Round two vectors to 32 words of 16 bits, in order. A tie goes to the even one."""
     word = ir.IntType(16)
     if NATIVE:
         both = call(builder, "llvm.x86.avx512bf16.cvtne2ps2bf16.512", _HALVES, second, first)
@@ -64,13 +64,13 @@ def _rounded(builder: Any, first: Any, second: Any) -> Any:
 
 @intrinsic
 def folded(_: Any, first: Any, second: Any) -> Any:
-    """The numbers of both, with neighbours sharing a lane."""
+    """Round two vectors into one, in order, so that neighbouring numbers share a lane."""
     return lanewise(lambda b, x, y: b.bitcast(_rounded(b, x, y), PART), first, second)
 
 
 @intrinsic
 def paired(_: Any, low: Any, high: Any) -> Any:
-    """Each lane has that lane of both."""
+    """Round two vectors into one, in which lane n holds lane n of both."""
     alternating = [n // 2 + n % 2 * LANES for n in range(2 * LANES)]
 
     def emit(builder: Any, low: Any, high: Any) -> Any:

@@ -37,8 +37,8 @@ from hcp.backends.cpu.simd import (
 def read(rows: range, reading: Matrix, tape: Matrix, itinerary: Matrix, clock: Matrix) -> None:
     step = whole(clock, 0, 0)[0]
     for n in rows:
-        own = whole(itinerary, n, PHASE)[0] + step
-        place = whole(itinerary, n, START)[0] + own % whole(itinerary, n, PERIOD)[0]
+        travelled = whole(itinerary, n, PHASE)[0] + step
+        place = whole(itinerary, n, START)[0] + travelled % whole(itinerary, n, PERIOD)[0]
         for j in range(reading.columns):
             whole(reading, n, j)[0] = whole(tape, place, j)[0]
         if step >= whole(itinerary, n, STOP)[0]:
@@ -79,6 +79,7 @@ def pair_rows(rows: range, out: Matrix, values: Matrix) -> None:
 
 @compiled
 def pair_columns(rows: range, out: Matrix, values: Matrix) -> None:
+    """Columns 2j and 2j + 1 become column j."""
     for n in rows:
         for j in range(0, out.columns, LANES):
             put(out, n, j, folded(get(values, n, 2 * j), get(values, n, 2 * j + LANES)))
@@ -109,10 +110,12 @@ def sigmoid(
 @compiled
 def squared(rows: range, losses: Matrix, y: Matrix, reading: Matrix, table: Matrix) -> None:
     for n in rows:
-        target, sums = whole(reading, n, TARGET)[0], zeros(LANES)
-        for j in range(0, 0 if target == NO_TARGET else y.columns, LANES):
-            difference = get(y, n, j) - get(table, target, j)
-            sums = fma(difference, difference, sums)
+        target = whole(reading, n, TARGET)[0]
+        sums = zeros(LANES)
+        if target != NO_TARGET:
+            for j in range(0, y.columns, LANES):
+                difference = get(y, n, j) - get(table, target, j)
+                sums = fma(difference, difference, sums)
         real(losses, n, 0)[0] = total(sums) / y.columns
 
 
@@ -146,6 +149,7 @@ def add(rows: range, out: Matrix, values: Matrix) -> None:
 @compiled
 def softmax(rows: range, y: Matrix, losses: Matrix, reading: Matrix) -> None:
     # Each pass covers all rows, so that the processor can overlap the rows' long dependencies.
+    # Between the passes, `losses` holds each row's peak, and then the peak less the target's sum.
     nothing = zeros(LANES) - np.inf
     for n in rows:
         peaks = nothing
@@ -171,7 +175,8 @@ def softmax(rows: range, y: Matrix, losses: Matrix, reading: Matrix) -> None:
 @compiled
 def average(rows: range, history: Matrix, losses: Matrix, reading: Matrix, clock: Matrix) -> None:
     for row in rows:
-        summed, count = 0.0, 0
+        summed = 0.0
+        count = 0
         for n in range(losses.rows):
             summed += real(losses, n, 0)[0]
             count += whole(reading, n, TARGET)[0] != NO_TARGET
@@ -267,21 +272,31 @@ def momentum(rows: range, w: Matrix, g: Matrix, v: Matrix, rates: Matrix, keep: 
 
 @compiled
 def adam(
-    rows: range, w: Matrix, g: Matrix, m: Matrix, v: Matrix, count: Matrix,
-    rates: Matrix, forget1: float, forget2: float, epsilon: float,
-) -> None:  # fmt: skip
+    rows: range,
+    w: Matrix,
+    g: Matrix,
+    m: Matrix,
+    v: Matrix,
+    count: Matrix,
+    rates: Matrix,
+    forget1: float,
+    forget2: float,
+    epsilon: float,
+) -> None:
     beta1, beta2 = 1 - forget1, 1 - forget2
     updates = float(whole(count, 0, 0)[0])
-    bias, unbias = 1 - beta1**updates, 1 / (1 - beta2**updates)
+    mean_bias = 1 - beta1**updates
+    square_correction = 1 / (1 - beta2**updates)
     for row in rows:
-        step = real(rates, row, 0)[0] / bias
+        step = real(rates, row, 0)[0] / mean_bias
         for j in range(0, w.columns, LANES):
             gradient = get(g, row, j)
             mean = fma(gradient, forget1, get(m, row, j) * beta1)
             square = fma(gradient * gradient, forget2, get(v, row, j) * beta2)
             put(m, row, j, mean)
             put(v, row, j, square)
-            put(w, row, j, get(w, row, j) - mean * step / (sqrt(square * unbias) + epsilon))
+            deviation = sqrt(square * square_correction)
+            put(w, row, j, get(w, row, j) - mean * step / (deviation + epsilon))
 
 
 @compiled

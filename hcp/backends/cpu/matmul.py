@@ -3,6 +3,7 @@
 A panel of `b` is copied to a buffer that stays in the first-level cache, and tiles of six rows of
 the result are summed in registers, reading `a` where it lies. Each element is summed in the order
 of k, whatever the tiling, so the bits depend on neither the threads nor the vector width.
+An argument `zero` is a vector of zeros, whose type sets the width that a function is compiled for.
 """
 
 from typing import Literal, TypeAlias
@@ -36,9 +37,17 @@ Pairs: TypeAlias = Literal[True] | None
 
 @inlined
 def _tile(
-    out: Matrix, a: Matrix, panel: int, i: int, j: int, ks: range, add: bool, zero: Vector,
+    out: Matrix,
+    a: Matrix,
+    panel: int,
+    i: int,
+    j: int,
+    ks: range,
+    add: bool,
+    zero: Vector,
     pairs: Pairs,
-) -> None:  # fmt: skip
+) -> None:
+    """Sum six rows from i on, and a vector's width of columns from j on, over these k."""
     c0 = c1 = c2 = c3 = c4 = c5 = zero
     if add:
         c0, c1 = get_or(out, i, j, zero), get_or(out, i + 1, j, zero)
@@ -64,6 +73,7 @@ def _tile(
 def _row(
     out: Matrix, a: Matrix, b: Matrix, i: int, j: int, add: bool, zero: Vector, pairs: Pairs
 ) -> None:
+    """Sum row i, for a vector's width of columns from j on, reading `b` where it lies."""
     c = get_or(out, i, j, zero) if add else zero
     for k in range(b.rows):
         c = multiply_add(real(a, i, k)[0], get_or(b, k, j, zero), c, pairs)
@@ -72,9 +82,17 @@ def _row(
 
 @compiled
 def _panel(
-    rows: range, out: Matrix, a: Matrix, b: Matrix, j: int, ks: range, add: bool, panel: int,
-    zero: Vector, pairs: Pairs,
-) -> int:  # fmt: skip
+    rows: range,
+    out: Matrix,
+    a: Matrix,
+    b: Matrix,
+    j: int,
+    ks: range,
+    add: bool,
+    panel: int,
+    zero: Vector,
+    pairs: Pairs,
+) -> int:
     """Add b[ks, j:j + width]'s part of the product to these rows, and return the width."""
     width: int = width_of(zero)
     if b.column_stride == 4:
@@ -101,7 +119,7 @@ def _panel(
 
 @compiled
 def _few_rows(rows: range, out: Matrix, a: Matrix, b: Matrix, add: bool, pairs: Pairs) -> None:
-    """Too few rows to repay copying `b`: one stream's steps, and recall."""
+    """The product for too few rows to repay copying `b`, as in one stream's steps and recall."""
     for i in rows:
         if b.column_stride == 4:
             for j in range(0, out.columns, 64):

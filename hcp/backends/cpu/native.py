@@ -17,8 +17,10 @@ from hcp.storage.files import is_writable, write_bytes
 from hcp.storage.hashes import code_digest, digest
 
 log = logging.getLogger(__name__)
-HERE, NAME = Path(__file__).parent, "hcp_replay"
-SOURCES = (*HERE.glob("*.py"), HERE.parent / "columns.py")
+HERE = Path(__file__).parent
+NAME = "hcp_replay"  # of the object code's one public function
+# What the kernels are compiled from. The two files that are left out only call them.
+SOURCES = {*HERE.glob("*.py"), HERE.parent / "columns.py"} - {HERE / "__init__.py", Path(__file__)}
 _CHECKSUM_BYTES = 32
 
 
@@ -29,11 +31,11 @@ def load_replay() -> Callable[..., None]:
     llvm.initialize_native_asmprinter()
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    code = _object_code()
+    code = object_code()
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     function = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 7)(engine.get_function_address(NAME))
-    function.owners = engine, code  # type: ignore[attr-defined]
+    function.owners = engine, code  # type: ignore[attr-defined]  # they must live as long as it
     return function
 
 
@@ -44,8 +46,10 @@ def target() -> tuple[str, str]:
     return name, os.environ.get("NUMBA_CPU_FEATURES", llvm.get_host_cpu_features().flatten())
 
 
-def _object_code() -> bytes:
-    name, folders = _file_name(), _folders()
+def object_code() -> bytes:
+    """The kernels from their file. If it is missing or damaged, they are compiled and saved."""
+    name = _file_name()
+    folders = _folders()
     for folder in folders:
         with contextlib.suppress(OSError):
             stored = (folder / name).read_bytes()
@@ -53,14 +57,14 @@ def _object_code() -> bytes:
             if hashlib.sha256(code).digest() == checksum:
                 return code
 
-    from hcp.backends.cpu.building import object_code
+    from hcp.backends.cpu.replay import compile_replay
 
     home = next(filter(is_writable, folders), None)
     if home is None:
         log.warning(
             "Compiling the kernels. To keep them, set NUMBA_CACHE_DIR to a writable folder."
         )
-    code = object_code(NAME)
+    code = compile_replay(NAME)
     if home:
         with contextlib.suppress(HcpError):  # a full disk loses only the cache
             write_bytes(home / name, hashlib.sha256(code).digest() + code)
@@ -68,7 +72,7 @@ def _object_code() -> bytes:
 
 
 def _file_name() -> str:
-    """The nodes of a cluster may share a folder, and differ in their processors."""
+    """A name for this code on this processor: the nodes of a cluster may share a folder."""
     options = {key: value for key, value in os.environ.items() if key.startswith("NUMBA_")}
     options.pop("NUMBA_CACHE_DIR", None)
     key = digest(
@@ -78,7 +82,9 @@ def _file_name() -> str:
 
 
 def _folders() -> list[Path]:
-    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+    """Where the file may be, in order of preference."""
+    chosen = os.environ.get("NUMBA_CACHE_DIR")
+    if chosen:
         return [Path(chosen)]
     folders = [HERE / "__pycache__"]
     with contextlib.suppress(RuntimeError):  # a user may have no home

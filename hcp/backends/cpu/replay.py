@@ -3,11 +3,14 @@
 Every thread walks the whole table, takes its share of each launch's rows, and waits for the others.
 """
 
+import inspect
 import platform
 from typing import Any
 
-from numba import carray, int32, int64, types
+from llvmlite import binding as llvm
+from numba import carray, cfunc, int32, int64, types, void
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from hcp.backends.cpu import kernels
@@ -79,6 +82,7 @@ def _meet(signals: int, arrivals: int) -> bool:
 
 @inlined
 def _matrix(launch: Any, index: int, run: int) -> Matrix:
+    """One run's part of the launch's array of this index."""
     at = launch.layouts
     start = at[index, 0] + run * at[index, 1]
     return Matrix(start, at[index, 2], at[index, 3], at[index, 4], at[index, 5])
@@ -86,6 +90,7 @@ def _matrix(launch: Any, index: int, run: int) -> Matrix:
 
 @compiled
 def _dispatch(launch: Any, run: int, rows: range, panel: int) -> None:
+    """Call the launch's kernel on these rows of one run."""
     a, b, c = _matrix(launch, 0, run), _matrix(launch, 1, run), _matrix(launch, 2, run)
     d, e, f = _matrix(launch, 3, run), _matrix(launch, 4, run), _matrix(launch, 5, run)
     op, scalars = launch.op, launch.scalars
@@ -142,17 +147,39 @@ def _dispatch(launch: Any, run: int, rows: range, panel: int) -> None:
 def replay(
     table: int, launches: int, repeats: int, thread: int, threads: int, signals: int, panel: int
 ) -> None:
-    """One thread's share. `table`, `signals` and `panel` are addresses."""
+    """Do one thread's share of each launch. `table`, `signals` and `panel` are addresses."""
     callers_mode = _float_mode(_FLUSH_DENORMALS, -1)
     arrivals = 0
     for _ in range(repeats):
         for launch in carray(pointer(table), launches, LAUNCH):
             rows = launch.layouts[0, 2]
-            share = -(-rows // (threads * TILE_ROWS)) * TILE_ROWS
+            share = -(-rows // (threads * TILE_ROWS)) * TILE_ROWS  # rounded up to whole tiles
             mine = range(min(rows, thread * share), min(rows, (thread + 1) * share))
-            for run in range(launch.runs if mine.stop > mine.start else 0):
-                _dispatch(launch, run, mine, panel)
+            if mine.stop > mine.start:
+                for run in range(launch.runs):
+                    _dispatch(launch, run, mine, panel)
             arrivals += threads
             if not _meet(signals, arrivals):
                 return
     _float_mode(callers_mode, 0)
+
+
+def compile_replay(name: str) -> bytes:
+    """`replay` as an object file that needs nothing of Numba's to run, under this public name."""
+    signature = void(*[int64] * len(inspect.signature(replay).parameters))
+    function = cfunc(signature, error_model="numpy")(replay)
+    module = llvm.parse_assembly(function.inspect_llvm())
+    module.get_function(function.native_name).name = name
+    for other in module.functions:
+        if other.name != name and not other.is_declaration:
+            other.linkage = "internal"
+
+    triple, cpu, features = cpu_target.target_context.codegen().magic_tuple()
+    machine = llvm.Target.from_triple(triple).create_target_machine(cpu, features, 3, jit=True)
+    # No kernel can raise an exception. These passes see that, and drop the calls that report one.
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_ipsccp_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_global_dead_code_eliminate_pass()
+    passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
+    return bytes(machine.emit_object(module))

@@ -31,7 +31,8 @@ class VectorType(types.Type):
     """One or more parts of 16 lanes. LLVM would compute a plain vector of 48 lane by lane."""
 
     def __init__(self, width: int) -> None:
-        self.width, self.parts = width, range(width // LANES)
+        self.width = width
+        self.parts = range(width // LANES)
         self.llvm = ir.ArrayType(PART, len(self.parts))
         super().__init__(f"Vector{width}")
 
@@ -80,13 +81,15 @@ def _by_part(signature: Any, emit: Callable[..., Any]) -> Any:
 
 
 def lanewise(emit: Callable[..., Any], *operands: Any) -> Any:
-    """An operation on vectors, in which a number stands for all lanes."""
+    """Typing and code for an operation on vectors, in which a number stands for all lanes."""
     vector = next(operand for operand in operands if isinstance(operand, VectorType))
     signature = vector(*(vector if operand == vector else float32 for operand in operands))
     return _by_part(signature, lambda b, part, *args: emit(b, *(_part(b, a, part) for a in args)))
 
 
 def _define(operation: Callable[..., Any], instruction: str) -> None:
+    """Give vectors this Python operator, as this LLVM instruction."""
+
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Any:
         return lanewise(lambda builder, x, y: getattr(builder, instruction)(x, y), a, b)
@@ -99,8 +102,9 @@ def _define(operation: Callable[..., Any], instruction: str) -> None:
     overload(operation, jit_options={"forceinline": True})(implement)
 
 
-for _operation in ("add", "sub", "mul"):
-    _define(getattr(operator, _operation), f"f{_operation}")
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
 _define(operator.truediv, "fdiv")
 
 
@@ -115,6 +119,7 @@ def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 def integers(value: int) -> Any:
+    """An LLVM constant with this int32 in every lane."""
     return ir.Constant(INT_PART, [value] * LANES)
 
 
@@ -163,6 +168,7 @@ def _reduction(vector: Any, name: str, flag: str, *start: Any) -> Any:
 
 @intrinsic
 def total(_: Any, a: Any) -> Any:
+    """The sum of the lanes."""
     return _reduction(a, "fadd", "reassoc", FLOAT(-0.0))
 
 
@@ -174,6 +180,8 @@ def largest(_: Any, a: Any) -> Any:
 
 @intrinsic
 def load_all(_: Any, address: Any, like: Any) -> Any:
+    """A vector from memory, as wide as `like`."""
+
     def emit(builder: Any, part: int, address: Any, _: Any) -> Any:
         return builder.load(_pointer(builder, address, part), align=4)
 
@@ -220,7 +228,8 @@ def transpose_block(
         def row(start: Any, step: Any, number: int) -> Any:
             return _pointer(builder, builder.add(start, builder.mul(step, step.type(number))), 0)
 
-        parts, nothing = [], ir.Constant(PART, None)
+        nothing = ir.Constant(PART, None)
+        parts = []
         for n in range(LANES):
             count = builder.select(
                 builder.icmp_signed("<", rows.type(n), rows), columns, rows.type(0)

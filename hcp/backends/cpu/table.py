@@ -1,12 +1,14 @@
 """Launches as a table of numbers, which compiled code can walk. Imports no Numba."""
 
+import math
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 
 import numpy as np
 
-from hcp.backends.launches import Launch
+from hcp.backends.launches import Array, Launch
+from hcp.backends.rounding import COLUMNS, ROWS, with_copies
 
 Op = IntEnum(
     "Op",
@@ -15,6 +17,7 @@ Op = IntEnum(
     "rounded_matmul pair_rows pair_columns",
 )
 CODES = {op.name: op.value for op in Op}
+PAIRING = {ROWS: "pair_rows", COLUMNS: "pair_columns"}  # by the axis that a product sums over
 MAX_ARRAYS, MAX_SCALARS = 6, 3
 # A layout is an array's address and the stride between its runs, then the rest of a `Matrix`.
 LAUNCH = np.dtype(
@@ -31,15 +34,47 @@ _SCALARS_AT = LAUNCH.itemsize - LAUNCH["scalars"].itemsize
 
 
 def table_of(launches: Sequence[Launch]) -> np.ndarray:
-    """It holds only the addresses of their arrays."""
-    return np.frombuffer(bytearray().join(map(_row, launches)), LAUNCH)
+    """A row of type `LAUNCH` for each launch. It holds only the addresses of their arrays."""
+    table = bytearray()
+    for launch in launches:
+        wholes = [CODES[launch.name], len(launch.arrays[0])]
+        for array in launch.arrays:
+            _, rows, columns = array.shape
+            run_stride, row_stride, column_stride = array.strides
+            wholes += array.ctypes.data, run_stride, rows, columns, row_stride, column_stride
+        row = struct.pack(f"{len(wholes)}q", *wholes).ljust(_SCALARS_AT, b"\0")
+        row += struct.pack(f"{len(launch.scalars)}d", *launch.scalars)
+        table += row.ljust(LAUNCH.itemsize, b"\0")
+    return np.frombuffer(table, LAUNCH)
 
 
-def _row(launch: Launch) -> bytes:
-    wholes = [CODES[launch.name], len(launch.arrays[0])]
-    for array in launch.arrays:
-        (_, rows, columns), strides = array.shape, array.strides
-        wholes += array.ctypes.data, strides[0], rows, columns, strides[1], strides[2]
-    packed = struct.pack(f"{len(wholes)}q", *wholes).ljust(_SCALARS_AT, b"\0")
-    packed += struct.pack(f"{len(launch.scalars)}d", *launch.scalars)
-    return packed.ljust(LAUNCH.itemsize, b"\0")
+def with_pairs(launches: Sequence[Launch], zeros: Callable[..., Array]) -> list[Launch]:
+    """The same launches, where each rounded product reads copies that hold pairs of numbers.
+
+    Two numbers in bfloat16 fill the place of one float32, so the one matrix product serves for
+    both. Neighbours along the summed axis are paired, and one instruction multiplies two pairs.
+    """
+
+    def copy_for(shape: tuple[int, ...], summed: int) -> tuple[str, Array]:
+        halved = list(shape)
+        halved[summed] = math.ceil(shape[summed] / 2)
+        return PAIRING[summed], zeros(*halved)
+
+    # An operand that has not changed since it was last paired, such as a weight, is left as it is.
+    needed = []
+    holding: dict[int, Array] = {}  # by the id of a copy, the operand that it has now
+    for launch in with_copies(launches, copy_for):
+        out = launch.arrays[0]
+        if launch.name in PAIRING.values():
+            operand = launch.arrays[1]
+            if id(out) in holding and _lie_alike(holding[id(out)], operand):
+                continue
+            holding[id(out)] = operand
+        else:
+            holding = {key: a for key, a in holding.items() if not np.may_share_memory(a, out)}
+        needed.append(launch)
+    return needed
+
+
+def _lie_alike(one: Array, other: Array) -> bool:
+    return one.ctypes.data == other.ctypes.data and one.strides == other.strides

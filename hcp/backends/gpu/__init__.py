@@ -18,9 +18,18 @@ from hcp.backends.rounding import with_copies
 WARP, ROWS_A_BLOCK, CLIP_BLOCKS = 32, 4, 16
 # In these kernels the columns are independent, so several warps may share a row.
 _BY_ELEMENT = {
-    "carry", "gather", "add", "adam", "sigmoid", "output_error", "sigmoid_back", "scatter",
-    "momentum", "scale", "round",
-}  # fmt: skip
+    "carry",
+    "gather",
+    "add",
+    "adam",
+    "sigmoid",
+    "output_error",
+    "sigmoid_back",
+    "scatter",
+    "momentum",
+    "scale",
+    "round",
+}
 _VIEW = np.dtype(
     [("data", "u8"), ("run_stride", "i8"), ("row_stride", "i8"), ("rows", "i4"), ("columns", "i4")]
 )
@@ -30,7 +39,8 @@ class GpuBackend(Backend):
     kind = "gpu"
 
     def __init__(self, claim: Claim) -> None:
-        self.claim, self.card = claim, cupy.cuda.Device(claim.ordinal)
+        self.claim = claim
+        self.card = cupy.cuda.Device(claim.ordinal)
         self.card.use()
         name = cupy.cuda.runtime.getDeviceProperties(claim.ordinal)["name"].decode()
         self.description = f"GPU: {name}"
@@ -69,15 +79,15 @@ class GpuBackend(Backend):
     def kernel_names(self) -> Collection[str]:
         return {"matmul", "rounded_matmul", *PARAMETERS}
 
-    def _array_code(self) -> Any:
+    def _array_context(self) -> Any:
         return self.stream
 
-    def _fuse(self, launches: Sequence[Launch]) -> Program:
+    def _as_kernels(self, launches: Sequence[Launch]) -> Program:
         for launch in launches:
             if not all(isinstance(array, cupy.ndarray) for array in launch.arrays):
                 raise TypeError(f"A host array was passed to the GPU kernel {launch.name}.")
         # A capture allows neither allocating nor loading, so all of that comes first.
-        launches = list(with_copies(launches, lambda shape, _: ("round", self.zeros(*shape))))
+        launches = with_copies(launches, lambda shape, _: ("round", self.zeros(*shape)))
         calls = list(map(self._prepared, in_pairs(launches)))
         with self.stream:
             self.stream.begin_capture()
@@ -89,17 +99,20 @@ class GpuBackend(Backend):
         return _Replay(graph, self, launches)
 
     def _prepared(self, group: Sequence[Launch]) -> Callable[[], None]:
+        """A call that starts one launch on the stream, or a pair that shares a kernel."""
         names = tuple(launch.name for launch in group)
         if names[0].endswith("matmul"):
-            onto, rounded = bool(group[0].scalars[0]), names[0] == "rounded_matmul"
+            onto = bool(group[0].scalars[0])
+            rounded = names[0] == "rounded_matmul"
             out, a, b = group[0].arrays
             return functools.partial(self.cublas.matmul, out, a, b, onto, rounded)
 
         runs, rows, columns = np.max([launch.arrays[0].shape for launch in group], axis=0).tolist()
-        by_element = set(names) <= _BY_ELEMENT
         blocks = math.ceil(rows / ROWS_A_BLOCK)
-        blocks = min(blocks, CLIP_BLOCKS) if names[0] == "clip" else blocks
-        grid = blocks, runs, math.ceil(columns / WARP) if by_element else 1
+        if names[0] == "clip":
+            blocks = min(blocks, CLIP_BLOCKS)
+        warps_a_row = math.ceil(columns / WARP) if set(names) <= _BY_ELEMENT else 1
+        grid = blocks, runs, warps_a_row
         arguments: list[Any] = []
         for launch in group:
             arguments += *map(_view, launch.arrays), *map(np.float32, launch.scalars)
@@ -108,9 +121,12 @@ class GpuBackend(Backend):
 
 
 class _Replay:
+    """A program that launches a CUDA graph."""
+
     def __init__(self, graph: Any, backend: GpuBackend, launches: Sequence[Launch]) -> None:
-        # The graph holds only addresses, so this keeps their owners alive.
-        self.graph, self.backend, self.launches = graph, backend, launches
+        self.graph = graph
+        self.backend = backend
+        self.launches = launches  # keeps the arrays alive: the graph has only their addresses
 
     def __call__(self, repeats: int) -> None:
         for _ in range(repeats):

@@ -25,7 +25,9 @@ def load_library() -> Any:
 
 class Cublas:
     def __init__(self, stream: int, workspace: Array) -> None:
-        self.library, self.handle, self.workspace = load_library(), c_void_p(), workspace
+        self.library = load_library()
+        self.handle = c_void_p()
+        self.workspace = workspace
         self._call("cublasCreate_v2", byref(self.handle))
         weakref.finalize(self, self.library.cublasDestroy_v2, self.handle).atexit = False
         self._call("cublasSetStream_v2", self.handle, c_void_p(stream))
@@ -37,13 +39,14 @@ class Cublas:
         )
 
     def matmul(self, out: Array, a: Array, b: Array, add: bool, rounded: bool) -> None:
-        """In float32. TF32 holds a `rounded` operand exactly, so tensor cores may take it."""
+        """Multiply in float32, or `rounded` operands in TF32, which holds them exactly."""
         self._call(
             "cublasSetMathMode", self.handle, c_int(_TF32_MATH if rounded else _DEFAULT_MATH)
         )
         # cuBLAS is column-major, so it sees every matrix transposed: out.T = b.T @ a.T.
         runs, rows, columns = out.shape
-        (b_form, *b_layout), (a_form, *a_layout) = _operand(b), _operand(a)
+        a_form, *a_layout = _operand(a)
+        b_form, *b_layout = _operand(b)
         self._call(
             "cublasSgemmStridedBatched",
             *(self.handle, b_form, a_form, c_int(columns), c_int(rows), c_int(a.shape[2])),
@@ -52,11 +55,13 @@ class Cublas:
         )
 
     def _call(self, name: str, *args: Any) -> None:
-        if status := getattr(self.library, name)(*args):
+        status = getattr(self.library, name)(*args)
+        if status:
             raise HcpError(f"{name} failed on the GPU with status {status}.")
 
 
 def _operand(array: Array) -> tuple[c_int, c_void_p, c_int, c_longlong]:
+    """An array as cuBLAS takes it: whether it is transposed, its address, and two strides."""
     run, row, column = (stride // 4 for stride in array.strides)
     form, leading = (_PLAIN, row) if column == 1 else (_TRANSPOSED, column)
     return c_int(form), c_void_p(array.data.ptr), c_int(leading), c_longlong(run)

@@ -8,6 +8,7 @@ from pathlib import Path
 from hcp.backends.launches import Launch
 
 OPERATIONS = Path(__file__).with_name("kernels.cu").read_text(encoding="utf-8")
+# For each operation in the source, the types of its parameters.
 PARAMETERS = {
     name: [parameter.split()[0] for parameter in parameters.split(",")]
     for name, parameters in re.findall(r"^OPERATION hcp_(\w+)\((.*?)\)", OPERATIONS, re.M | re.S)
@@ -39,6 +40,7 @@ def in_pairs(launches: Sequence[Launch]) -> Iterator[Sequence[Launch]]:
 
 
 def _kernel(names: Sequence[str]) -> str:
+    """The source of a kernel that does one operation, or two in a row."""
     declared, calls = [], []
     for name, letter in zip(names, "ab", strict=False):
         own = {f"{letter}{n}": kind for n, kind in enumerate(PARAMETERS[name])}
