@@ -1,17 +1,56 @@
-"""Runs `examples/` in an environment that has only Jupyter, as a new user's would."""
+"""Runs the programs and the notebook in `examples/`."""
 
 import json
+import re
 import sys
 
+import numpy as np
 import pytest
 
-from tests.workflow.project import copy_checkout
+import hcp
+from hcp.data.corpus import extract
+from hcp.settings import Settings
+from tests.workflow.project import REPOSITORY, copy_checkout
 from tests.workflow.test_runs import sh
 
-pytestmark = pytest.mark.examples
+
+def run_clones(monkeypatch, **constants):
+    """Run `clones.py` with other values for its constants, and return its variables."""
+    source = (REPOSITORY / "examples/clones.py").read_text()
+    for name, value in constants.items():
+        source, count = re.subn(
+            rf'^{name} = ("""(?s:.*?)"""|\S+)', f"{name} = {value!r}", source, flags=re.M
+        )
+        assert count == 1
+    variables = {}
+    with monkeypatch.context() as without_hcp:
+        for module in [name for name in sys.modules if name.partition(".")[0] == "hcp"]:
+            without_hcp.setitem(sys.modules, module, None)
+        exec(source, variables)
+    return variables
 
 
+@pytest.mark.parametrize(("model", "seed"), [("clones", 0), ("regular", 3)])
+def test_the_plain_numpy_method_gives_hcps_losses(model, seed, monkeypatch):
+    text = extract(Settings(length=60)).text
+    plain = run_clones(monkeypatch, TEXT=text, MODEL=model, SEED=seed, SWEEPS=3)
+    run = hcp.train(text, model, seed, iterations=3, device="cpu")
+    np.testing.assert_allclose(plain["loss"], run.loss, rtol=1e-4)
+
+
+def test_the_plain_numpy_method_has_the_papers_text(monkeypatch):
+    assert run_clones(monkeypatch, SWEEPS=0)["TEXT"] == extract(Settings()).text
+
+
+def test_the_plain_numpy_method_recalls_a_text(monkeypatch, capsys):
+    text = "in my purse, in my soul"
+    run_clones(monkeypatch, TEXT=text, SWEEPS=30, HIDDEN=40, OFFSET=0)
+    assert capsys.readouterr().out.endswith(f"\n{text}\n")
+
+
+@pytest.mark.examples
 def test_the_notebook_installs_hcp_and_runs_and_then_the_gru_memorises(tmp_path):
+    """In an environment that has only Jupyter, as a new user's would."""
     examples, python = copy_checkout(tmp_path / "hcp") / "examples", tmp_path / "env/bin/python"
     sh(sys.executable, "-m", "venv", tmp_path / "env", cwd=tmp_path)
     sh(python, "-m", "pip", "install", "--quiet", "nbclient", "ipykernel", cwd=tmp_path)
