@@ -97,7 +97,9 @@ def whitened_sweep(backend, recipe):
 
 
 def test_whitening_evens_out_strong_directions_and_spares_the_faintest(backend):
-    sweep = whitened_sweep(backend, Recipe(7, 3, 12, 4, 0.01, 1, 0.9, 1, 0.01, 1, np.inf, reach=9))
+    sweep = whitened_sweep(
+        backend, Recipe(7, 3, 12, 4, 0.01, 1, 0.9, 1, 0.01, 1, np.inf, amplification=9)
+    )
     states = backend.read(sweep.steps.state)[0, :, :11].astype(float)
     variances, directions = np.linalg.eigh(states.T @ states / len(states))
     turned = directions.T @ backend.read(sweep.optimiser.whitener)[0] @ directions
@@ -109,7 +111,9 @@ def test_whitening_evens_out_strong_directions_and_spares_the_faintest(backend):
 
 
 def test_a_whitened_update_is_adam_in_whitened_coordinates(backend):
-    sweep = whitened_sweep(backend, Recipe(7, 3, 12, 4, 0.01, 1, 0.9, 1, 0.1, 1, np.inf, reach=9))
+    sweep = whitened_sweep(
+        backend, Recipe(7, 3, 12, 4, 0.01, 1, 0.9, 1, 0.1, 1, np.inf, amplification=9)
+    )
     for array in sweep.optimiser.arrays:
         backend.write(array, 0)
     before = [backend.read(layer)[0] for layer in sweep.network.layers]

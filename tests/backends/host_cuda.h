@@ -1,5 +1,6 @@
 // Enough of CUDA and cuBLAS to run kernels.cu on the host. A warp's lanes are coroutines.
 #include <math.h>
+#include <setjmp.h>
 #include <stddef.h>
 #include <ucontext.h>
 #include <functional>
@@ -11,48 +12,59 @@
 struct Index { int x, y, z; };
 static Index threadIdx, blockIdx, blockDim, gridDim;
 
-static ucontext_t scheduler, lanes[32];
+static jmp_buf scheduler, lanes[32];
 static bool finished[32];
 static std::function<void()> body;
+
+// Unlike swapcontext, these jumps need no system call.
+static void pause_lane() { if (!_setjmp(lanes[threadIdx.x])) _longjmp(scheduler, 1); }
+static void resume_lane() { if (!_setjmp(scheduler)) _longjmp(lanes[threadIdx.x], 1); }
+
+// Give the lane a stack, on which it runs `body` whenever it is resumed after finishing.
+static void start_lane() {
+    static char stacks[32][1 << 16];
+    static ucontext_t context;
+    getcontext(&context);
+    context.uc_stack.ss_sp = stacks[threadIdx.x];
+    context.uc_stack.ss_size = sizeof stacks[0];
+    makecontext(&context, [] { for (;;) { pause_lane(); body(); finished[threadIdx.x] = true; } }, 0);
+    if (!_setjmp(scheduler)) setcontext(&context);
+}
 
 template <typename T> T __shfl_xor_sync(unsigned, T value, int mask) {
     static T offered[32];
     offered[threadIdx.x] = value;
-    swapcontext(&lanes[threadIdx.x], &scheduler);
+    pause_lane();
     const T taken = offered[threadIdx.x ^ mask];
-    swapcontext(&lanes[threadIdx.x], &scheduler);
+    pause_lane();
     return taken;
 }
 
 static unsigned __ballot_sync(unsigned, bool condition) {
     static unsigned votes;
     votes = votes & ~(1u << threadIdx.x) | unsigned(condition) << threadIdx.x;
-    swapcontext(&lanes[threadIdx.x], &scheduler);
+    pause_lane();
     const unsigned taken = votes;
-    swapcontext(&lanes[threadIdx.x], &scheduler);
+    pause_lane();
     return taken;
 }
 #define __ffs __builtin_ffs
 #define __float_as_uint(value) __builtin_bit_cast(unsigned, value)
 #define __uint_as_float(bits) __builtin_bit_cast(float, unsigned(bits))
-static void __syncwarp() { swapcontext(&lanes[threadIdx.x], &scheduler); }
+static void __syncwarp() { pause_lane(); }
 
 static void run_warp(bool shuffles) {
-    static char stacks[32][1 << 16];
+    static bool started[32];
     for (threadIdx.x = 31; threadIdx.x >= 0; threadIdx.x--) {
         if (!shuffles) { body(); continue; }
-        ucontext_t& lane = lanes[threadIdx.x];
-        getcontext(&lane);
-        lane.uc_stack.ss_sp = stacks[threadIdx.x];
-        lane.uc_stack.ss_size = sizeof stacks[0];
-        lane.uc_link = &scheduler;
+        if (!started[threadIdx.x]) start_lane();
+        started[threadIdx.x] = true;
         finished[threadIdx.x] = false;
-        makecontext(&lane, [] { body(); finished[threadIdx.x] = true; }, 0);
     }
     for (bool running = shuffles; running;) {
         running = false;
         for (threadIdx.x = 0; threadIdx.x < 32; threadIdx.x++)
-            if (!finished[threadIdx.x]) { swapcontext(&scheduler, &lanes[threadIdx.x]); running = true; }
+            if (!finished[threadIdx.x]) { resume_lane(); running = true; }
     }
 }
 

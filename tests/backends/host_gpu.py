@@ -38,7 +38,9 @@ def build(folder, source=SOURCE):
         launchers.append(f"LAUNCHER({name}, {int('warp' in code)})")
     header = Path(__file__).with_name("host_cuda.h").read_text()
     (folder / "host.cpp").write_text("\n".join([header, source, *launchers]))
-    command = ["g++", "-std=c++17", "-O2", "-shared", "-fPIC", "host.cpp", "-o", "host.so"]
+    # A fortified longjmp refuses to change to another coroutine's stack.
+    options = ["-std=c++17", "-O2", "-U_FORTIFY_SOURCE", "-shared", "-fPIC"]
+    command = ["g++", *options, "host.cpp", "-o", "host.so"]
     subprocess.run(command, cwd=folder, check=True)
     return ctypes.CDLL(str(folder / "host.so"))
 

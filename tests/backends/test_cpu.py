@@ -101,6 +101,7 @@ def test_the_thread_count_changes_no_bit(model, settings, monkeypatch):
         assert np.array_equal(one.weights["w_hidden"], other.weights["w_hidden"])
 
 
+@pytest.mark.slow  # it compiles the kernels for another processor
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86")
 def test_the_narrow_tiles_of_avx2_and_arm_pass_the_same_tests():
     avx2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}

@@ -172,9 +172,13 @@ def test_with_a_mock_driver_each_process_gets_its_own_card(tmp_path):
 
     def start():
         return subprocess.Popen(
-            [sys.executable, "-c", CLAIM], env=environment,
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
-        )  # fmt: skip
+            [sys.executable, "-c", CLAIM],
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
 
     first = start()
     assert first.stdout.readline() == "cuda12 0\n"

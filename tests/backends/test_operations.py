@@ -21,10 +21,18 @@ from tests import oracle
 
 OPERATIONS = {name: value for name, value in vars(ops).items() if hasattr(value, "shapes")}
 SCALARS = {
-    "onto": [False, True], "offset": [0, 6], "low": [0, -1], "limit": [0.5, 1e3], "keep": [0, 0.5],
-    "bias_column": [0], "forget1": [0.1], "forget2": [0.001], "epsilon": [1e-8],
-    "factor": [0, -1.5], "diagonal": [0, 2],
-}  # fmt: skip
+    "onto": [False, True],
+    "offset": [0, 6],
+    "low": [0, -1],
+    "limit": [0.5, 1e3],
+    "keep": [0, 0.5],
+    "bias_column": [0],
+    "forget1": [0.1],
+    "forget2": [0.001],
+    "epsilon": [1e-8],
+    "factor": [0, -1.5],
+    "diagonal": [0, 2],
+}
 
 
 def random_sizes(shapes, random):
@@ -107,9 +115,6 @@ def reals(*shape):
 def test_a_wrong_array_is_refused_when_it_is_noted(call, words):
     with pytest.raises(TypeError, match=words):
         noted(call)
-
-
-# All that a new optimiser takes:
 
 
 @operation(w="rows columns", g="rows columns", square="rows columns", rate="rows 1")

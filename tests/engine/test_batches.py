@@ -10,15 +10,21 @@ from hcp.settings import Settings
 from hcp.tasks.fitting import initial_weights, setup_of
 from hcp.tasks.sequences import Data, Sequences
 from hcp.training.build import build
-from hcp.training.check import relative_error
+from hcp.training.gpu_check import relative_error
 from tests import oracle
 from tests.engine.test_sweep import finite_differences
 
 LENGTHS = np.array([5, 1, 7, 2, 4])
 SMALL = Settings(
-    hidden=5, batch=3, clones=3, embedding=2, ends="restart", activation="tanh",
-    initialisation="glorot", learning_rate=0.1,
-)  # fmt: skip
+    hidden=5,
+    batch=3,
+    clones=3,
+    embedding=2,
+    ends="restart",
+    activation="tanh",
+    initialisation="glorot",
+    learning_rate=0.1,
+)
 
 
 def made_up(inputs, targets, settings):

@@ -11,7 +11,7 @@ from hcp.engine.schedules import TextSchedule
 from hcp.engine.weights import initialise
 from hcp.errors import DivergedError
 from hcp.settings import Settings
-from hcp.training.check import relative_error
+from hcp.training.gpu_check import relative_error
 from hcp.training.run import Run
 from hcp.training.text import train_runs
 from tests import oracle
