@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import hcp
+from hcp.data.book import EXCERPT
 from hcp.data.corpus import extract
 from hcp.settings import Settings
 from tests.workflow.project import REPOSITORY, copy_checkout
@@ -18,10 +19,8 @@ def run_clones(monkeypatch, **constants):
     """Run `clones.py` with other values for its constants, and return its variables."""
     source = (REPOSITORY / "examples/clones.py").read_text()
     for name, value in constants.items():
-        source, count = re.subn(
-            rf'^{name} = ("""(?s:.*?)"""|\S+)', f"{name} = {value!r}", source, flags=re.M
-        )
-        assert count == 1
+        assignment = re.search(rf'^{name} = (""".*?"""|\S+)', source, re.DOTALL | re.MULTILINE)
+        source = source.replace(assignment[0], f"{name} = {value!r}", 1)
     variables = {}
     with monkeypatch.context() as without_hcp:
         for module in [name for name in sys.modules if name.partition(".")[0] == "hcp"]:
@@ -32,9 +31,8 @@ def run_clones(monkeypatch, **constants):
 
 @pytest.mark.parametrize(("model", "seed"), [("clones", 0), ("regular", 3)])
 def test_the_plain_numpy_method_gives_hcps_losses(model, seed, monkeypatch):
-    text = extract(Settings(length=60)).text
-    plain = run_clones(monkeypatch, TEXT=text, MODEL=model, SEED=seed, SWEEPS=3)
-    run = hcp.train(text, model, seed, iterations=3, device="cpu")
+    plain = run_clones(monkeypatch, TEXT=EXCERPT[:60], MODEL=model, SEED=seed, SWEEPS=3)
+    run = hcp.train(plain["TEXT"], model, seed, iterations=3, device="cpu")
     np.testing.assert_allclose(plain["loss"], run.loss, rtol=1e-4)
 
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from hcp.backends import operations as ops
-from hcp.backends.launches import Array, operation  # noqa: F401 (a new optimiser needs it)
+from hcp.backends.launches import Array
+from hcp.backends.launches import operation as operation  # for a new optimiser's update
 from hcp.engine.network import Network
 from hcp.settings import Settings
 
