@@ -31,12 +31,13 @@ def with_copies(launches: Sequence[Launch], copy_for: CopyFor) -> list[Launch]:
     result = []
 
     def copied(operand: Array, summed: int, copy_for: CopyFor, product: Launch) -> Array:
-        if operand.strides[COLUMNS] != operand.dtype.itemsize:  # copy it as it lies in memory
-            other_axis = ROWS if summed == COLUMNS else COLUMNS
-            return ops.transposed(copied(ops.transposed(operand), other_axis, copy_for, product))
+        is_transposed = operand.strides[COLUMNS] != operand.dtype.itemsize
+        if is_transposed:  # it is copied as it lies in memory
+            operand = ops.transposed(operand)
+            summed = ROWS if summed == COLUMNS else COLUMNS
         name, copy = copy_for(operand.shape, summed)
         result.append(product._replace(name=name, arrays=(copy, operand), scalars=()))
-        return copy
+        return ops.transposed(copy) if is_transposed else copy
 
     for launch in launches:
         if launch.name == "rounded_matmul":

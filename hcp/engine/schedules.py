@@ -1,8 +1,8 @@
 """Which position each clone reads at each step, and when its state is zeroed.
 
 The data lie on a tape of readings. For each sweep a schedule gives every clone an itinerary along
-that tape, so the kernels know nothing of ends, batches or padding. `hcp.backends.columns` describes
-both tables, and `docs/extending.md` shows how to add a schedule.
+that tape, so the kernels know nothing of ends, batches or padding. Both tables are described in
+`hcp.backends.columns`, and `docs/extending.md` shows how to add a schedule.
 """
 
 import math
