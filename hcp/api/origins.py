@@ -37,7 +37,8 @@ def untrained(text: Text, settings: Settings, origin: Any, backend: Backend) -> 
 
 def resumed(run: Run, text: Text, asked: Settings, given: Collection[str], backend: Backend) -> Run:
     """The run, ready to go on. `given` names what the user set in `asked`; the rest is as saved."""
-    if run.memorised or run.loss.shape[1] != run.length - 1:
+    # hcp 0.1.0, which stored no checksum, marked a model from `memorise` only by its short sweeps.
+    if run.memorised or (not run.sha256 and run.loss.shape[1] != run.length - 1):
         raise HcpError("`resume` should be a model from `train` or from the workflow.")
     saved: dict[str, Any] = run.settings.select("training") | {"model": run.model, "seed": run.seed}
     wanted = asked.select("training") | {"model": asked.models[0], "seed": asked.seed_list[0]}
@@ -54,7 +55,7 @@ def resumed(run: Run, text: Text, asked: Settings, given: Collection[str], backe
             "`resume` needs the sequence that the run was trained on. To train its weights on "
             "another, give it as `weights`."
         )
-    if not run.memory and run.model != "ngram" and done < total:
+    if not run.sha256 and run.model != "ngram" and done < total:
         log.warning(
             "This model has no optimiser state, as hcp 0.1.0 saved none. Training continues from "
             "its weights, so it will differ from an unbroken run."

@@ -19,7 +19,7 @@ from hcp.training.model import Model, check_weights
 
 @dataclass(frozen=True, eq=False)
 class Run(Model):
-    """An n-gram's only weights are its `text`."""
+    """A model of one text, with the record of its training. An n-gram's weights are its `text`."""
 
     model: str
     seed: int
@@ -68,7 +68,7 @@ class Run(Model):
         return self.text_of(predicted, prompt)[:length]
 
     def predict(self, prompt: Text, length: int) -> np.ndarray:
-        """Symbol numbers for positions 1 on, those within the prompt too: [feedback, step]."""
+        """The predicted symbol numbers from position 1 on, in the prompt too: [feedback, step]."""
         given = encode(prompt, self.vocabulary)
         if self.model == "ngram":
             ngram = TextNgram(self.weights["text"], len(self.vocabulary), self.settings.order)
