@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Any
 from hcp.errors import HcpError, Interrupted, NotMemorisedError
 
 if TYPE_CHECKING:
-    from hcp.api import Run, fit, load, memorise, schedule, train
+    from hcp.api import Run, conflicts, fit, load, memorise, planted, schedule, train
 
 __version__ = "0.1.0"
-__all__ = [
-    "HcpError", "Interrupted", "NotMemorisedError", "Run", "fit", "load", "memorise", "schedule",
-    "train",
-]  # fmt: skip
+__all__ = ["HcpError", "Interrupted", "NotMemorisedError", "Run"]
+__all__ += ["conflicts", "fit", "load", "memorise", "planted", "schedule", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -12,6 +12,7 @@ from typing import Any, Literal
 BOOK = "moby-dick"
 GIVEN = "<text>"  # the corpus of a model trained on a Python string
 MAX_LENGTH = 200_000
+MAX_SEPARATE = 5_000_000  # symbols in all, of separate sequences
 MAX_SYMBOLS = 10_000
 MAX_SEEDS = 1000
 MAX_SEED = 2**63 - 1
@@ -59,6 +60,9 @@ class Settings:
     hidden: int = _setting(256, "training", "Hidden units.", ge=1, le=16_384)
     learning_rate: float = _setting(
         1.0, "training", "The optimiser's step size. With `adam`, its default is 0.003.", gt=0
+    )
+    recurrent_rate: float = _setting(
+        1.0, "training", "The feedback weights' share of the learning rate.", ge=0
     )
     momentum: float = _setting(0.5, "training", "Of the `momentum` optimiser.", ge=0, lt=1)
     sigmoid_offset: float = _setting(6.0, "training", "Subtracted inside the sigmoid.")

@@ -88,6 +88,9 @@ def _check_training(settings: Settings) -> None:
             f"With `initialisation` = {settings.initialisation}, `feedback` should be both or "
             "hidden."
         )
+    feedback_learns = settings.feedback != "none" and not (settings.frozen or settings.reservoir)
+    if settings.recurrent_rate != 1 and not feedback_learns:
+        raise HcpError("`recurrent_rate` needs feedback weights that learn, and here none do.")
     if settings.weights is not None:
         for key in ("initialisation", "drive"):
             if getattr(settings, key) != FIELDS[key].default:

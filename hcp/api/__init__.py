@@ -17,22 +17,22 @@ from hcp.api.schedules import schedule
 from hcp.arguments import of_type, path_of, whole_number
 from hcp.backends.base import Backend
 from hcp.backends.choice import open_backend
+from hcp.data.conflicts import conflict_levels, text_of_level
 from hcp.data.corpus import check
-from hcp.data.symbols import as_text, encode, vocabulary_of
+from hcp.data.symbols import as_separate, as_text, encode, joined, vocabulary_of
 from hcp.engine.size import Size
 from hcp.errors import HcpError, Interrupted, NotMemorisedError
-from hcp.settings import FIELDS, GIVEN, MAX_LENGTH, Settings, keys
+from hcp.settings import FIELDS, MAX_LENGTH, MAX_SEED, Settings
 from hcp.storage.archive import read_arrays
 from hcp.tasks.registry import FIT_KEYS, model_class, with_defaults
 from hcp.training import loop
 from hcp.training.memorising import memorise_text
 from hcp.training.model import is_model
 from hcp.training.recipe import Recipe
-from hcp.training.starting import network_of
 from hcp.training.text import train_runs
 from hcp.validation import parse, parse_for
 
-__all__ = ["Run", "fit", "load", "memorise", "schedule", "train"]
+__all__ = ["Run", "conflicts", "fit", "load", "memorise", "planted", "schedule", "train"]
 
 
 def train(
@@ -45,6 +45,7 @@ def train(
     callback: Callable[[Run], Any] | None = None,
     resume: Any = None,
     weights: Any = None,
+    separate: bool | None = None,
     **settings: Any,
 ) -> Run:
     """Train one model (`clones`, seed 0) on a string, list or array, exactly as given.
@@ -54,9 +55,10 @@ def train(
     `callback(run)` follows every sweep, and a true result stops the training.
     `resume` is a run, or its file, to continue until it has had `iterations` sweeps in all.
     `weights` is a run, or its file, whose network is trained on with a fresh optimiser.
+    With `separate`, `text` is a list of sequences, and no state crosses from one to the next.
     `threads` changes the speed on a CPU and never the result.
     """
-    sequence = as_text(text, "text")
+    separate = of_type("separate", separate, bool | None, "True or False")
     recall = of_type("recall", recall, bool, "True or False")
     of_type("callback", callback, Callable | None, "a function")
     if resume is not None and weights is not None:
@@ -64,26 +66,33 @@ def train(
     named = {"model": model, "seed": seed}
     named = {key: value for key, value in named.items() if value is not None}
 
-    defaults: dict[str, Any] = {"length": "all"}
     if resume is not None:
         resume = _text_model("resume", resume)
-        defaults = {"length": resume.settings.length, "kernels": resume.settings.kernels}
+        separate = bool(resume.sequences) if separate is None else separate
     if weights is not None:
-        defaults["weights"] = "<model>" if isinstance(weights, Run) else weights
+        settings["weights"] = "<model>" if isinstance(weights, Run) else weights
         if isinstance(weights, Run) or is_model(read_arrays(path_of(weights))[1]):
             weights = _text_model("weights", weights)
-            defaults |= network_of(weights.settings)
-    allowed = [*keys("training", "weights"), "device", "length"]
-    parsed = parse_for("train", allowed, defaults | settings, **named).replace(corpus=GIVEN)
-    if parsed.length != "all":
-        sequence = sequence[: parsed.length]
+    parsed = origins.settings_for(settings, named, bool(separate), resume, weights)
     backend = _backend(parsed, threads)
+
+    if separate:
+        sequences = as_separate(text, "text")
+        sequence = joined(sequences)
+        if recall or parsed.models == ("ngram",):
+            raise HcpError("`recall` and the n-gram are for one text, not for `separate` ones.")
+    else:
+        sequence = as_text(text, "text")
+        sequence = sequence if parsed.length == "all" else sequence[: parsed.length]
 
     if resume is not None:
         start = origins.resumed(resume, sequence, parsed, {*settings, *named}, backend)
         if recall and not len(start.predictions):
             raise HcpError("`recall` cannot begin on resuming: no earlier sweep was recalled.")
         recall = len(start.predictions) > 0
+    elif separate:
+        start = origins.untrained(sequence, parsed, weights, backend).separately(sequences)
+        start = dataclasses.replace(start, dtype=_dtype(next(iter(text))))
     else:
         check(sequence, parsed.prompt + 2 if recall else 2, "text")
         start = origins.untrained(sequence, parsed, weights, backend)
@@ -159,6 +168,19 @@ def fit(
 
     with _handing_over(tested):
         return tested(loop.train(course, backend, interval=0))
+
+
+def conflicts(sequence: Any) -> np.ndarray:
+    """Each position's conflict level, in the sequence taken as a circle (see `docs/method.md`)."""
+    text = as_text(sequence)
+    check(text, 2, "sequence")
+    return conflict_levels(encode(text, vocabulary_of(text)))
+
+
+def planted(level: int, seed: int = 0) -> str:
+    """A random text whose deepest conflict has this level."""
+    level = whole_number("level", level, 1, MAX_LENGTH // 2 - 50)
+    return text_of_level(level, whole_number("seed", seed, 0, MAX_SEED))
 
 
 def load(path: str | os.PathLike[str]) -> Any:

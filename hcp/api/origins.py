@@ -13,19 +13,42 @@ from hcp.backends.base import Backend
 from hcp.data.symbols import Text, checksum, encode, vocabulary_of
 from hcp.engine.size import Size
 from hcp.errors import DivergedError, HcpError
-from hcp.settings import Settings, keys
-from hcp.training.starting import fitting_weights, read_weights
+from hcp.settings import GIVEN, Settings, keys
+from hcp.training.starting import fitting_weights, network_of, read_weights
 from hcp.training.text import train_runs
+from hcp.validation import parse_for
 
 log = logging.getLogger(__name__)
+
+
+def settings_for(
+    given: dict[str, Any], named: dict[str, Any], separate: bool, resume: Run | None, weights: Any
+) -> Settings:
+    """The settings of a training. `named` has any `model` and `seed`."""
+    allowed = {*keys("training", "weights"), "device"}
+    defaults: dict[str, Any] = {}
+    if separate:
+        allowed = (allowed - {"prompt", "zeroing", "monitors", "order"}) | {"batch"}
+        defaults["ends"] = "restart"  # so that a clone meets each start as a sample does
+    else:
+        allowed.add("length")
+        defaults["length"] = resume.settings.length if resume else "all"
+    if resume:
+        defaults["kernels"] = resume.settings.kernels
+    if isinstance(weights, Run):
+        if bool(weights.sequences) != separate:
+            raise HcpError("`separate` should be as it was when the `weights` were trained.")
+        defaults |= network_of(weights.settings)
+    function = "train(separate=True)" if separate else "train"
+    return parse_for(function, allowed, defaults | given, **named).replace(corpus=GIVEN)
 
 
 def untrained(text: Text, settings: Settings, origin: Any, backend: Backend) -> Run:
     """A new run, with the weights of its seed or of the `origin`: a model, or a file of arrays."""
     model, seed = settings.models[0], settings.seed_list[0]
     vocabulary = origin.vocabulary if isinstance(origin, Run) else vocabulary_of(text)
-    if backend.kind == "cpu":  # before any weights are drawn
-        Size.of_text(settings, model, len(text), len(vocabulary)).check_memory(backend.memory())
+    if backend.kind == "cpu":  # before any weights are drawn; the sweep's own size is checked later
+        Size.of_text(settings, model, 2, len(vocabulary)).check_memory(backend.memory())
     weights = None
     if isinstance(origin, Run):
         weights = fitting_weights(origin.weights, vars(origin.settings), len(vocabulary), settings)
@@ -40,9 +63,9 @@ def resumed(run: Run, text: Text, asked: Settings, given: Collection[str], backe
     # hcp 0.1.0, which stored no checksum, marked a model from `memorise` only by its short sweeps.
     if run.memorised or (not run.sha256 and run.loss.shape[1] != run.length - 1):
         raise HcpError("`resume` should be a model from `train` or from the workflow.")
-    saved: dict[str, Any] = run.settings.select("training") | {"model": run.model, "seed": run.seed}
-    wanted = asked.select("training") | {"model": asked.models[0], "seed": asked.seed_list[0]}
-    for key in [*keys("training"), "model", "seed"]:
+    saved = vars(run.settings) | {"model": run.model, "seed": run.seed}
+    wanted = vars(asked) | {"model": asked.models[0], "seed": asked.seed_list[0]}
+    for key in [*keys("training"), "batch", "model", "seed"]:
         if key in given and key != "iterations" and wanted[key] != saved[key]:
             raise HcpError(f"`{key}` cannot change on resuming: the run has {saved[key]!r}.")
 

@@ -1,11 +1,11 @@
 """The engine's schedule, for training a network of your own with parallel clones."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from hcp.arguments import whole_number
+from hcp.arguments import convert, whole_number
 from hcp.backends import operations
 from hcp.backends.columns import FRESH, SYMBOL, TARGET
 from hcp.backends.cpu import CpuBackend
@@ -24,12 +24,18 @@ class Step(NamedTuple):
     fresh: np.ndarray  # zero this clone's state first
 
 
-def schedule(numbers: Any, sweep: int = 0, **settings: Any) -> Iterator[Step]:
+def schedule(
+    numbers: Any, sweep: int = 0, model: str = "clones", **settings: Any
+) -> Iterator[Step]:
     """The steps of one sweep. `clones`, `ends` and `zeroing` are keywords.
 
+    With `model="regular"` there is one clone, which reads from the first symbol to the last.
     Integers are passed on as they are. Characters and strings are numbered in sorted order.
     """
-    parsed, text = parse_for("schedule", ["clones", "ends", "zeroing"], settings), as_text(numbers)
+    model = convert("model", model, Literal["clones", "regular"])
+    allowed = ["ends", "zeroing"] if model == "regular" else ["clones", "ends", "zeroing"]
+    parsed = parse_for("schedule", allowed, settings).replace(monitors=False)
+    text = as_text(numbers)
     sweep = whole_number("sweep", sweep, 0, 10**9)
     if len(text) < 2:
         raise HcpError("The sequence is too short: it needs two symbols.")
@@ -37,7 +43,7 @@ def schedule(numbers: Any, sweep: int = 0, **settings: Any) -> Iterator[Step]:
         text = encode(text, vocabulary_of(text))
     elif min(text) < 0 or max(text) >= 2**31:
         raise HcpError("The integers of `numbers` should be from 0 to 2^31 - 1.")
-    return _steps(TextSchedule(np.array(text), "clones", parsed), sweep)
+    return _steps(TextSchedule(np.array(text), model, parsed), sweep)
 
 
 def _steps(plan: TextSchedule, sweep: int) -> Iterator[Step]:

@@ -21,6 +21,8 @@ _SUMMARIES = {
     "memorise": "train until a text file's recall is perfect",
     "compare": "compare clones, regular training and BPTT on a text file, each tuned",
     "recall": "print the text that a model recalls",
+    "sample": "print a text that is drawn from a model",
+    "score": "print a model's mean loss on a text, in nats",
     "inspect": "print a model's prediction at each position of a text, as CSV",
     "fit": "train a model of a series, sound, labels or words",
     "apply": "use a model from `fit`, and print the result",
@@ -90,6 +92,8 @@ def build_parser() -> argparse.ArgumentParser:
     _memorise(command("memorise", "training", aliases=["memorize"]))
     _compare(command("compare", "compare"))
     _recall(command("recall", "using"))
+    _sample(command("sample", "using"))
+    _score(command("score", "using"))
     _inspect(command("inspect", "using"))
     _fit(command("fit", "training"))
     _apply(command("apply", "using"))
@@ -101,6 +105,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _train(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", metavar="FILE", help="a text file, or moby-dick")
+    parser.add_argument("more", nargs="*", metavar="FILE", help="each is a separate sequence")
+    parser.add_argument("--lines", action="store_true", help="each line is a separate sequence")
+    parser.add_argument("--tokens", action="store_true", help="split the text at white space")
     parser.add_argument(
         "--model", dest="method", metavar="NAME", help="clones (default), regular or ngram"
     )
@@ -112,8 +119,12 @@ def _train(parser: argparse.ArgumentParser) -> None:
         metavar="MODEL",
         help="continue this model, or by default the output, to --iterations in all",
     )
-    names = [*_TEXT_KEYS, *keys("training", "weights"), "device", "data_dir"]
-    _training(parser, names, _PAPER, {"weights": "A model to start from, with a fresh optimiser."})
+    names = [*_TEXT_KEYS, *keys("training", "weights"), "batch", "device", "data_dir"]
+    meanings = {
+        "weights": "A model to start from, with a fresh optimiser.",
+        "batch": "Separate sequences in a sweep.",
+    }
+    _training(parser, names, _PAPER, meanings)
 
 
 def _memorise(parser: argparse.ArgumentParser) -> None:
@@ -171,6 +182,25 @@ def _recall(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--prompt", metavar="TEXT", help="by default, the training text's start")
     parser.add_argument("--length", type=int, help="by default, the training text's")
     parser.add_argument("--feedback", choices=["argmax", "soft"], default="argmax")
+
+
+def _sample(parser: argparse.ArgumentParser) -> None:
+    _model(parser)
+    parser.add_argument("--prompt", metavar="TEXT", help="by default, the training text's start")
+    parser.add_argument("--length", type=int, default=200, help="at most (default: 200)")
+    parser.add_argument("--temperature", type=float, default=1.0, help="(default: 1)")
+    parser.add_argument("--seed", type=int, default=0, help="of the first sample (default: 0)")
+    parser.add_argument("--count", type=int, default=1, help="of samples (default: 1)")
+
+
+def _score(parser: argparse.ArgumentParser) -> None:
+    _model(parser)
+    parser.add_argument("corpus", metavar="FILE", help="read whole, as the model's own text was")
+    parser.add_argument("more", nargs="*", metavar="FILE", help="for a model of separate sequences")
+    parser.add_argument(
+        "--probabilities", action="store_true", help="print each symbol's at each position, as CSV"
+    )
+    _settings(parser, [*_TEXT_KEYS, "data_dir"], {})
 
 
 def _inspect(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from hcp import api
 from hcp.cli.parser import settings_in
-from hcp.cli.streams import Passage, read_passage
+from hcp.cli.streams import Division, Passage, read_passage
 from hcp.data import book
 from hcp.errors import HcpError, Interrupted, NotMemorisedError
 from hcp.settings import Settings, keys
@@ -26,8 +26,11 @@ def train(arguments: argparse.Namespace) -> None:
     from rapidfuzz.distance import Levenshtein
 
     given = settings_in(arguments)
-    options = {key: given[key] for key in [*keys("training", "weights"), "device"] if key in given}
-    resumed, cut = None, {}
+    passed_on = [*keys("training", "weights"), "batch", "device"]
+    options = {key: given[key] for key in passed_on if key in given}
+    division = Division(arguments.lines or bool(arguments.more), arguments.lines, arguments.tokens)
+    resumed = None
+    cut: dict[str, Any] = {"length": "all"} if division.tokens else {}
     if arguments.resume:
         resumed = _only_model(arguments) if arguments.resume is True else arguments.resume
         earlier = api.load(resumed)
@@ -36,21 +39,27 @@ def train(arguments: argparse.Namespace) -> None:
         if not arguments.output and arguments.piped != "resume":
             arguments.output = resumed
         cut = earlier.settings.select("text") | {"prompt": earlier.settings.prompt}
-        options |= {"resume": earlier, "length": "all"}  # the passage is cut already
+        if not arguments.lines and not arguments.tokens:
+            division = Division.of(earlier)
+        options["resume"] = earlier
+    if not division.separate:
+        options["length"] = "all"  # the passage is cut already
 
     settings = parse(cut | given)
-    inputs = _text_files(settings) + ([Path(settings.weights)] if settings.weights else [])
-    output = _output(arguments, Path(settings.corpus), inputs)
-    passage = read_passage(settings, arguments)
-    save = _saver(passage, arguments.force)
+    others = [*arguments.more, *filter(None, [settings.weights])]
+    output = _output(arguments, Path(settings.corpus), [*_text_files(settings), *map(Path, others)])
+    passage = read_passage(settings, arguments, division)
+    options |= {"separate": division.separate, "threads": arguments.threads}
+    save = _saver(passage, arguments.force, whole_files=division.separate and not division.lines)
     unfinished = output if output == resumed else free_name(output, "unfinished")
     with _keeping(save, unfinished, "Saved the model so far. Continue it with --resume %s."):
-        run = api.train(
-            passage.text, arguments.method, arguments.seed, threads=arguments.threads, **options
-        )
+        run = api.train(passage.text, arguments.method, arguments.seed, **options)
     save(run, output)
-    distance = Levenshtein.distance(run.recall(), passage.text)
-    _say(f"Saved {output}. Its recall has edit distance {distance}.", passage)
+    if division.separate:
+        _say(f"Saved {output}. Its mean loss is {run.score(passage.text):.3g} nats.", passage)
+    else:
+        distance = Levenshtein.distance(run.recall(), passage.text)
+        _say(f"Saved {output}. Its recall has edit distance {distance}.", passage)
 
 
 def memorise(arguments: argparse.Namespace) -> None:
@@ -110,11 +119,12 @@ def _output(arguments: argparse.Namespace, source: Path, inputs: Iterable[Path])
     return output
 
 
-def _saver(passage: Passage, force: bool) -> Callable[[api.Run, Path], None]:
+def _saver(passage: Passage, force: bool, **changes: Any) -> Callable[[api.Run, Path], None]:
     """A function that saves a run, with the settings that cut out its text."""
 
     def save(run: api.Run, path: Path) -> None:
-        dataclasses.replace(run, settings=run.settings.replace(**passage.origin)).save(path, force)
+        settings = run.settings.replace(**passage.origin)
+        dataclasses.replace(run, settings=settings, **changes).save(path, force)
 
     return save
 

@@ -6,11 +6,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from hcp.arguments import whole_number
 from hcp.cli.parser import build_parser, settings_in
-from hcp.cli.streams import read_passage, write_out
+from hcp.cli.streams import Division, read_passage, write_out
 from hcp.data.corpus import normalise
 from hcp.errors import HcpError
-from hcp.settings import GIVEN
+from hcp.settings import GIVEN, Settings
 from hcp.storage.ownership import append_seal, check_output, make_way
 from hcp.validation import parse
 
@@ -27,21 +28,73 @@ def _text_model(path: Path) -> Any:
 
 
 def recall(arguments: argparse.Namespace) -> None:
-    """Print a model's recall. Integers and tokens are given and printed with spaces between."""
-    run, prompt = _text_model(arguments.model), arguments.prompt
-    if prompt is not None and not isinstance(run.vocabulary, str):
-        symbols = {str(symbol): symbol for symbol in run.vocabulary}
-        words = prompt.split()
-        prompt = [symbols[word] for word in words] if symbols.keys() >= set(words) else words
-    elif prompt is not None and run.settings.corpus != GIVEN:
-        prompt = normalise(prompt).replace("\n", run.settings.line_end)
-    text = run.recall(prompt, arguments.length, arguments.feedback)
-    if not isinstance(text, str):
-        write_out(" ".join(map(str, text)) + "\n")
-    elif sys.stdout.isatty():
-        write_out(text + "\n")
-    else:
-        write_out(text)
+    run = _text_model(arguments.model)
+    text = run.recall(_prompt(run, arguments.prompt), arguments.length, arguments.feedback)
+    is_exact = isinstance(text, str) and not sys.stdout.isatty()  # so that it equals its file
+    write_out(text if is_exact else f"{_written(text)}\n")
+
+
+def sample(arguments: argparse.Namespace) -> None:
+    run = _text_model(arguments.model)
+    prompt = _prompt(run, arguments.prompt)
+    for n in range(whole_number("--count", arguments.count, 1, 10**6)):
+        text = run.sample(prompt, arguments.length, arguments.temperature, arguments.seed + n)
+        write_out(f"{_written(text)}\n")
+
+
+def score(arguments: argparse.Namespace) -> None:
+    run = _text_model(arguments.model)
+    whole = {"length": "all", "start": None, "occurrence": None}
+    sequences = _read_for(run, arguments, run.settings.select("text") | whole)
+    if not arguments.probabilities:
+        write_out(f"{run.score(sequences if run.sequences else sequences[0]):.6g}\n")
+        return
+    from pandas import DataFrame
+
+    from hcp.storage.tables import as_csv
+
+    # In quotes, so that a space shows, and no symbol is taken for one of the other headings.
+    headings = ["end" if symbol is None else repr(symbol) for symbol in run.vocabulary]
+    for number, sequence in enumerate(sequences):
+        table = DataFrame(run.probabilities(sequence), columns=headings)
+        table.insert(0, "symbol", list(sequence))
+        table.insert(0, "position", table.index)
+        if run.sequences:
+            table.insert(0, "sequence", number)
+        write_out(as_csv(table, float_format="%.6g", lineterminator="\r\n", header=number == 0))
+
+
+def _prompt(run: Any, typed: str | None) -> Any:
+    """A prompt as its file would have been read. Integers and tokens have spaces between them."""
+    if typed is None:
+        return None
+    if not isinstance(run.prompt, str):
+        return _as_symbols(run, normalise(typed).split())
+    if run.settings.corpus == GIVEN:
+        return typed
+    return normalise(typed).replace("\n", run.settings.line_end)
+
+
+def _as_symbols(run: Any, words: list[str]) -> list[Any]:
+    """The words as the model's own symbols, which may be integers."""
+    symbols = {str(symbol): symbol for symbol in run.vocabulary if symbol is not None}
+    for word in words:
+        if word not in symbols:
+            raise HcpError(f"Unknown symbol {word!r}: it is not in the training text.")
+    return [symbols[word] for word in words]
+
+
+def _written(text: Any) -> str:
+    return text if isinstance(text, str) else " ".join(map(str, text))
+
+
+def _read_for(run: Any, arguments: argparse.Namespace, cut: dict[str, Any]) -> list[Any]:
+    """The sequences in a command's files, which are divided as the model's own were."""
+    division = Division.of(run)
+    settings = parse(cut | {"prompt": 1} | settings_in(arguments))
+    text = read_passage(settings, arguments, division).text
+    sequences = text if division.separate else [text]
+    return [_as_symbols(run, one) for one in sequences] if division.tokens else sequences
 
 
 def inspect(arguments: argparse.Namespace) -> None:
@@ -55,13 +108,17 @@ def inspect(arguments: argparse.Namespace) -> None:
 
         inputs = [arguments.model, Path(arguments.corpus)]
         check_output(picture, "a figure from hcp", files.is_figure, arguments.force, inputs)
-    settings = parse(run.settings.select("text") | {"prompt": 1} | settings_in(arguments))
-    table = run.inspect(read_passage(settings, arguments).text)
+    sequence, *others = _read_for(run, arguments, run.settings.select("text"))
+    if others:
+        raise HcpError(
+            "`inspect` takes one sequence. For several, use `hcp score --probabilities`."
+        )
+    table = run.inspect(sequence)
     write_out(as_csv(table, float_format="%.4g", lineterminator="\r\n"))
     log.info("%d of %d predictions are wrong.", (~table.correct).sum(), len(table))
     if picture:
         with make_way(picture, force=arguments.force):
-            files.save(text.inspection(table), picture, settings.figure_dpi)
+            files.save(text.inspection(table), picture, Settings().figure_dpi)
         with picture.open("r+b") as file:
             append_seal(file)
 

@@ -1,6 +1,11 @@
 """Conflicts, where the same context has different successors."""
 
+import string
+
 import numpy as np
+
+_LETTERS = list(string.ascii_letters)
+_FILLER = 20  # letters before each copy of a planted passage
 
 
 def refine(groups: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -32,6 +37,26 @@ def conflict_levels(text: np.ndarray) -> np.ndarray:
     after = _shared_with_last_dissenter(shared[::-1], successors[::-1])[::-1]
     levels[order] = np.maximum(before, after)
     return levels
+
+
+def text_of_level(level: int, seed: int) -> str:
+    """A random text with a planted conflict of this level, and no deeper one.
+
+    Its passage comes twice, after different brackets and before different digits. All else is
+    letters, which for a low level cannot repeat, and for a high one seldom repeat for as long.
+    """
+    random = np.random.default_rng([seed, level])
+    while True:
+        count = level - 1 + 2 * _FILLER
+        letters = "".join(random.choice(_LETTERS, count, replace=count > len(_LETTERS)))
+        passage, before, between = (
+            letters[2 * _FILLER :],
+            letters[:_FILLER],
+            letters[_FILLER:][:_FILLER],
+        )
+        text = f"{before}({passage}?1{between}){passage}?2"
+        if conflict_levels(np.array(list(map(ord, text)))).max() == level:
+            return text
 
 
 def _shared_with_last_dissenter(shared: np.ndarray, successors: np.ndarray) -> np.ndarray:

@@ -1,10 +1,12 @@
 """Running a network forward: on its own predictions, or on inputs that the host chooses."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from hcp.backends import operations as ops
+from hcp.backends.columns import FRESH, SYMBOL
 from hcp.backends.cpu import CpuBackend
 from hcp.backends.launches import noted
 from hcp.engine.heads import Softmax, Squared
@@ -77,6 +79,43 @@ class Recall:
         self.network.zero(self.step.state)
         self.network.backend.write(self.step.x, self.first_input)
         self.network.backend.write(self.clock, 0)
+
+
+class Follower:
+    """Feeds a network the symbols of a given sequence, from a zero state. Always on the CPU.
+
+    One program takes many steps, and keeps each one's state in a row of its own.
+    """
+
+    def __init__(self, weights: Weights, settings: Settings, length: int) -> None:
+        """`length` is how many symbols it should expect at a time."""
+        # Noting a step costs about as much as starting the program ten times.
+        self.rows = min(max(1, math.isqrt(length // 10)), 256)
+        self.network = Network(CpuBackend(), [weights], settings)
+        self.steps = self.network.steps(self.rows)
+        losses = self.network.backend.zeros(1, 1, 1)
+
+        def all_steps() -> None:
+            state = self.steps.state[:, -1:]
+            for row in range(self.rows):
+                step = self.steps.rows(slice(row, row + 1))
+                self.network.forward(step, state, losses)
+                state = step.state
+
+        self.program = self.network.backend.compile(noted(all_steps), settings.kernels)
+
+    def read(self, numbers: np.ndarray, zero_at: int | None) -> Iterator[tuple[slice, np.ndarray]]:
+        """Some positions at a time, with the state after each, which the next ones overwrite.
+
+        The state is zeroed before the symbol `zero_at`, if there is one.
+        """
+        reading, states = self.steps.reading[0], self.steps.state[0]
+        for start in range(0, len(numbers), self.rows):
+            symbols = numbers[start : start + self.rows]
+            reading[: len(symbols), SYMBOL] = symbols
+            reading[: len(symbols), FRESH] = symbols == zero_at
+            self.program(1)
+            yield slice(start, start + len(symbols)), states[: len(symbols)]
 
 
 class Stepper:

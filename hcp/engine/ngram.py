@@ -84,6 +84,24 @@ class Katz:
             result.append(np.where(known, here, result[-1]))
         return np.array(result[1:])
 
+    def distributions(self, contexts: np.ndarray, widths: np.ndarray) -> np.ndarray:
+        """Every symbol's probability, given the first `widths` of each context: [n, symbol]."""
+        result = np.full((len(contexts), self.symbols), 1 / self.symbols)
+        context = np.zeros(len(contexts), np.int64)
+        known = np.ones(len(contexts), bool)
+        for width, (order, oldest) in enumerate(zip(self.orders, [0, *contexts.T], strict=True)):
+            context, found = _find(order.contexts, context * self.symbols + oldest)
+            known &= found & (widths >= width)
+            rows = np.flatnonzero(known)
+            result[rows] *= order.back_off[context[rows], None]
+            # The successors that a context was seen with lie side by side among the grams.
+            first = order.grams.searchsorted(context[rows] * self.symbols)
+            counts = order.grams.searchsorted((context[rows] + 1) * self.symbols) - first
+            grams = np.arange(counts.sum()) + np.repeat(first + counts - counts.cumsum(), counts)
+            successors = order.grams[grams] % self.symbols
+            result[np.repeat(rows, counts), successors] = order.probabilities[grams]
+        return result
+
     def predict(self, context: np.ndarray) -> int:
         """The commonest successor of the longest known context.
 
@@ -119,6 +137,12 @@ class TextNgram:
         contexts = text[np.maximum(positions[:, None] - self.lags, 0)]
         by_width = self.katz.probability(contexts, text[1:])
         return by_width[np.minimum(positions, len(self.lags)), positions - 1]
+
+    def distributions(self, text: np.ndarray, positions: slice) -> np.ndarray:
+        """Every symbol's probability after each of these positions: [position, symbol]."""
+        following = np.arange(*positions.indices(len(text))) + 1
+        contexts = text[np.maximum(following[:, None] - self.lags, 0)]
+        return self.katz.distributions(contexts, widths=following)
 
     def predictions(self, prompt: np.ndarray, length: int) -> np.ndarray:
         """The symbols that recall predicts for positions 1 on, within the prompt too."""

@@ -42,7 +42,9 @@ class Optimiser(ABC):
         Each is a number, or a number for each hidden unit.
         """
         rates = np.full(self.rates.shape[1], rate, float)
-        rates[self.network.inputs :][self.network.h] *= recurrent
+        from_state = rates[self.rows[0]][self.network.inputs :]
+        from_state[self.network.h] *= recurrent * self.settings.recurrent_rate
+        from_state[self.network.y] *= self.settings.recurrent_rate
         rates[self.rows[1]][self.network.h] *= output
         self.network.backend.write(self.rates, rates[:, None])
 

@@ -42,6 +42,9 @@ class Course(ABC, Generic[T]):
     def prepare(self, number: int) -> None:
         """Get ready for the sweep of this number, from 0."""
 
+    def note(self, loss: np.ndarray) -> None:
+        """Take each sweep's loss, as [run, history]."""
+
     @abstractmethod
     def review(self, loss: np.ndarray) -> bool:
         """Take a round's last loss, as [run, history]. Returns whether the training is over."""
@@ -115,6 +118,7 @@ def _one_round(course: Course[T]) -> bool:
     for number in range(first, first + course.sweeps_a_round):
         course.prepare(number)
         loss = course.sweep(number)
+        course.note(loss)
     course.done += 1
     course.require_finite(loss)
     return course.review(loss) or course.done == course.total

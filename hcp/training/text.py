@@ -1,4 +1,4 @@
-"""The paper's training: a number of sweeps over one text."""
+"""The paper's training: a number of sweeps over one text, or over separate sequences."""
 
 import dataclasses
 import logging
@@ -13,7 +13,7 @@ from hcp.backends.cpu import processor
 from hcp.data.symbols import Text, encode
 from hcp.engine.inference import Recall
 from hcp.engine.ngram import TextNgram
-from hcp.engine.schedules import schedule_for
+from hcp.engine.schedules import BatchSchedule, Schedule, make_tape, schedule_for
 from hcp.engine.sweep import Sweep
 from hcp.errors import HcpError
 from hcp.training.build import Setup
@@ -37,9 +37,11 @@ class TextCourse(Course[list[R]]):
         self.done = len(first.loss)
         self.total = first.settings.iterations
         self.numbers = encode(text, first.vocabulary)
-        schedule = schedule_for(self.numbers, first.model, first.settings)
         weights = [run.weights for run in runs]
-        self.setup = Setup(first.settings, schedule, weights, recorded=self.total)
+        self.setup = Setup(first.settings, self.schedule(first), weights, recorded=self.total)
+
+    def schedule(self, run: Run) -> Schedule:
+        return schedule_for(self.numbers, run.model, run.settings)
 
     def start(self, sweep: Sweep) -> None:
         super().start(sweep)
@@ -50,9 +52,10 @@ class TextCourse(Course[list[R]]):
         self.predictions = np.zeros((len(runs), recalls, *runs[0].predictions.shape[1:]), np.int16)
         if self.done:
             self._resume()
-        may_be_long = size.seconds(sweep.backend.kind, len(runs)) > LONG_SECONDS
+        at_most = self.sweeps_a_round * size.seconds(sweep.backend.kind, len(runs))
+        may_be_long = at_most > LONG_SECONDS
         if may_be_long and size.steps >= 2 * size.depth:
-            left = self._seconds_a_sweep() * (size.iterations - self.done)
+            left = self._seconds_a_sweep() * self.sweeps_a_round * (size.iterations - self.done)
             log.info("%s: estimated time %s", self.label, duration(left))
         if self.recalls:
             prompt = self.numbers[: len(runs[0].prompt)]
@@ -109,6 +112,32 @@ class TextCourse(Course[list[R]]):
         ]
 
 
+class SeparateCourse(TextCourse[R]):
+    """The paper's M x N clones, on `joined` sequences. An iteration takes each of them once."""
+
+    unit = "epoch"
+
+    def schedule(self, run: Run) -> Schedule:
+        lengths = np.diff(np.flatnonzero(self.numbers == run.boundary))
+        tape = make_tape(self.numbers[:-1], self.numbers[1:])
+        batches = BatchSchedule(
+            tape, lengths, run.settings.batch, run.model, run.settings, run.seed
+        )
+        self.sweeps_a_round = batches.sweeps_an_epoch
+        self.summed = np.zeros(batches.steps)  # over this epoch's sweeps, at each history
+        self.counts = np.zeros(batches.steps)  # of the sweeps that reached it
+        return batches
+
+    def note(self, loss: np.ndarray) -> None:
+        self.summed[: loss.shape[1]] += loss[0]
+        self.counts[: loss.shape[1]] += 1
+
+    def review(self, loss: np.ndarray) -> bool:
+        mean = self.summed / np.maximum(self.counts, 1)
+        self.summed[:] = self.counts[:] = 0
+        return super().review(mean[None])
+
+
 def train_runs(
     runs: Sequence[R],
     text: Text,
@@ -120,7 +149,8 @@ def train_runs(
     """Train each run until it has had its `iterations`. `loop.train` describes `watch`."""
     if runs[0].model == "ngram":
         return [_counted(run, text, recall) for run in runs]
-    return train(TextCourse(runs, text, recall), backend, watch, interval)
+    course = SeparateCourse if runs[0].sequences else TextCourse
+    return train(course(runs, text, recall), backend, watch, interval)
 
 
 def _counted(run: R, text: Text, recall: bool) -> R:
@@ -133,5 +163,5 @@ def _counted(run: R, text: Text, recall: bool) -> R:
     )
     if not recall:
         return run
-    predicted = run.predict(run.prompt, len(text)).astype(np.int16)
+    predicted = run.predict(numbers[: len(run.prompt)], len(text)).astype(np.int16)
     return dataclasses.replace(run, predictions=np.tile(predicted, (iterations, 1, 1)))
