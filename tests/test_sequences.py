@@ -114,7 +114,7 @@ def test_no_state_or_prediction_crosses_between_separate_sequences():
 
 
 def test_separate_sequences_are_learned_with_their_ends_and_resume_to_the_same_bits(tmp_path):
-    settings = {"hidden": 32, "sigmoid_offset": 0, "optimiser": "adam", "learning_rate": 0.02}
+    settings = {"hidden": 32, "sigmoid_offset": 0, "learning_rate": 0.02}
     settings["depth"] = "full"
     whole = hcp.train(NAMES, separate=True, batch=4, iterations=200, **settings)
     samples = collections.Counter(whole.sample(seed=seed) for seed in range(100))

@@ -30,6 +30,8 @@ def settings_for(
     if separate:
         allowed = (allowed - {"prompt", "zeroing", "monitors", "order"}) | {"batch"}
         defaults["ends"] = "restart"  # so that a clone meets each start as a sample does
+        # The paper's rate of 1 needs hundreds of clones, and few read the end of a long sequence.
+        defaults["optimiser"] = "momentum" if "momentum" in given else "adam"
     else:
         allowed.add("length")
         defaults["length"] = resume.settings.length if resume else "all"

@@ -122,6 +122,7 @@ def _train(parser: argparse.ArgumentParser) -> None:
     names = [*_TEXT_KEYS, *keys("training", "weights"), "batch", "device", "data_dir"]
     meanings = {
         "weights": "A model to start from, with a fresh optimiser.",
+        "optimiser": "momentum or adam, which is the default for separate sequences.",
         "batch": "Separate sequences in a sweep.",
     }
     _training(parser, names, _PAPER, meanings)
