@@ -14,7 +14,7 @@ from benchmarks.markdown import ratio, row, spread, table
 from hcp.data.symbols import encode
 
 LENGTH = 200_000
-ELMAN = {"activation": "tanh", "feedback": "hidden", "initialisation": "glorot"}
+ELMAN: dict[str, Any] = {"activation": "tanh", "feedback": "hidden", "initialisation": "glorot"}
 
 
 def report(repeats: int) -> None:
