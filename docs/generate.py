@@ -8,8 +8,9 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from hcp.report.conclusion import advice, conclusion
+from hcp.report.site import advice, conclusion
 from hcp.settings import FIELDS, Settings, keys
 from hcp.storage.places import PUBLISHED, ROOT
 from hcp.storage.tables import read_table
@@ -25,24 +26,35 @@ def table(rows: Sequence[Mapping[str, str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
+def settings_table(scope: Any) -> str:
+    rows = []
+    for key in keys(scope):
+        default = json.dumps(FIELDS[key].default).replace('"', "")
+        shown = "" if default == "null" else f"`{default}`"
+        meaning = FIELDS[key].metadata["description"]
+        rows.append({"Key": f"`{key}`", "Default": shown, "Meaning": meaning})
+    return table(rows)
+
+
+def tasks_table() -> str:
+    """The settings whose defaults differ between the tasks."""
+    defaults = {task: Settings(**with_defaults(task, {})) for task in TASKS}
+    rows = []
+    for key in dict.fromkeys(key for task in TASKS for key in TASKS[task].defaults):
+        values = {task: str(getattr(own, key)) for task, own in defaults.items()}
+        rows.append({"Key": f"`{key}`"} | values)
+    return table(rows)
+
+
 def part(name: str) -> str:
-    kind, _, which = name.partition("/")
-    if kind == "settings":
-        shown = {key: json.dumps(FIELDS[key].default).replace('"', "") for key in keys(which)}  # type: ignore[arg-type]
-        return table([
-            {"Key": f"`{key}`", "Default": "" if default == "null" else f"`{default}`",
-             "Meaning": FIELDS[key].metadata["description"]}
-            for key, default in shown.items()
-        ])  # fmt: skip
-    if kind == "tasks":
-        defaults = {task: Settings(**with_defaults(task, {})) for task in TASKS}
-        differing = dict.fromkeys(key for task in TASKS for key in TASKS[task].defaults)
-        return table([
-            {"Key": f"`{key}`"} | {t: str(getattr(own, key)) for t, own in defaults.items()}
-            for key in differing
-        ])  # fmt: skip
-    if kind in ("conclusion", "advice"):
-        return wrapped({"conclusion": conclusion, "advice": advice}[kind](PUBLISHED))
+    if name.startswith("settings/"):
+        return settings_table(name.removeprefix("settings/"))
+    if name == "tasks":
+        return tasks_table()
+    if name == "conclusion":
+        return wrapped(conclusion(PUBLISHED))
+    if name == "advice":
+        return wrapped(advice(PUBLISHED))
     collection, study, *only = name.split("/")
     stored = read_table(PUBLISHED / collection / f"{study}.parquet")[1]
     if only == ["table"]:
@@ -50,8 +62,8 @@ def part(name: str) -> str:
     if only == ["detail"]:
         (detail,) = stored["details"]
         return f"{wrapped(detail['answer'])}\n\n{table(detail['summary'])}"
-    answer, limits = wrapped(f"**{stored['answer']}**"), wrapped(stored["study"]["limits"])
-    return "\n\n".join([answer, table(stored["summary"]), limits])
+    answers = [wrapped(f"**{line}**") for line in stored["answer"].splitlines()]
+    return "\n\n".join([*answers, table(stored["summary"]), wrapped(stored["study"]["limits"])])
 
 
 def wrapped(text: str) -> str:

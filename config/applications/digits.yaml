@@ -24,10 +24,13 @@ conditions:
   BPTT: {tuned: true, models: [regular], depth: full}
   logistic regression: {options: {baseline: logistic_regression}}
 answers:
-  behind: "no, ordinary training does clearly better: {scores}"
-  ahead: "yes, and better: {scores}"
-  equivalent: "yes, within the rule's margin: {scores}"
-  undecided: "the test cannot tell: {scores}"
+  behind:
+    - "No: clones do clearly worse than {better}."
+    - The test cannot tell them from {undecided}.
+    - &scores "The mean test accuracies are these: {scores}."
+  ahead: ["Yes, and better.", *scores]
+  equivalent: ["Yes, within the rule's margin.", *scores]
+  undecided: ["The test cannot tell.", *scores]
 limits: >-
   "Regular" and BPTT read a batch of 16 digits at once. Clones are 8 to each of those, and restart at
   its end. Circular clones are the paper's, and wrap around. All methods get the same epochs, so

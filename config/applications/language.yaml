@@ -25,10 +25,13 @@ conditions:
   feed-forward: {tuned: true, models: [regular], feedback: none, window: 4}
   Katz n-gram: {options: {baseline: katz}}
 answers:
-  behind: "no, at least one kind of ordinary training does clearly better: {scores}"
-  ahead: "yes, and better: {scores}"
-  equivalent: "yes, within the rule's margin: {scores}"
-  undecided: "the test cannot tell: {scores}"
+  behind:
+    - "No: clones do clearly worse than {better}."
+    - The test cannot tell them from {undecided}.
+    - &scores "The mean test perplexities, where lower is better, are these: {scores}."
+  ahead: ["Yes, and better.", *scores]
+  equivalent: ["Yes, within the rule's margin.", *scores]
+  undecided: ["The test cannot tell.", *scores]
 limits: >-
   "Regular" and BPTT read a batch of 64 passages at once. Clones are 4 to each of those, and restart
   at its end. The paper's clone at every phase would cost eight times as much, and was not run. A run takes

@@ -26,10 +26,13 @@ conditions:
   last frame: {options: {baseline: last_frame}}
   autoregression: {options: {baseline: frame_autoregression}}
 answers:
-  behind: "no, ordinary training does clearly better: {scores}"
-  ahead: "yes, and better: {scores}"
-  equivalent: "yes, within the rule's margin: {scores}"
-  undecided: "the test cannot tell: {scores}"
+  behind:
+    - "No: clones do clearly worse than {better}."
+    - The test cannot tell them from {undecided}.
+    - &scores "The mean spectral errors are these: {scores}."
+  ahead: ["Yes, and better.", *scores]
+  equivalent: ["Yes, within the rule's margin.", *scores]
+  undecided: ["The test cannot tell.", *scores]
 limits: >-
   This is one short melody, which was simplified after no network learned a first one. Clones are 8
   that restart at its end, and circular clones are the paper's: one at every phase. All methods get

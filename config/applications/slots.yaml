@@ -27,10 +27,13 @@ conditions:
   BPTT, Jordan: {tuned: true, models: [regular], depth: full, feedback: output}
   commonest tag: {options: {baseline: commonest_tag}}
 answers:
-  behind: "no, ordinary training does clearly better: {scores}"
-  ahead: "yes, and better: {scores}"
-  equivalent: "yes, within the rule's margin: {scores}"
-  undecided: "the test cannot tell: {scores}"
+  behind:
+    - "No: with the same feedback, clones do clearly worse than {better}."
+    - The test cannot tell them from {undecided}.
+    - &scores "The mean span F1 scores are these: {scores}."
+  ahead: ["Yes, and better.", *scores]
+  equivalent: ["Yes, within the rule's margin.", *scores]
+  undecided: ["The test cannot tell.", *scores]
 limits: >-
   "Regular" and BPTT read a batch of 32 sentences at once. Clones are 4 to each of those, and restart
   at its end. The paper's clone at every phase would cost up to nine times as much, and was not run.

@@ -26,10 +26,13 @@ conditions:
   last value: {options: {baseline: last_value}}
   autoregression: {options: {baseline: autoregression}}
 answers:
-  behind: "no, ordinary training does clearly better: {scores}"
-  ahead: "yes, and better: {scores}"
-  equivalent: "yes, within the rule's margin: {scores}"
-  undecided: "the test cannot tell: {scores}"
+  behind:
+    - "No: clones do clearly worse than {better}."
+    - The test cannot tell them from {undecided}.
+    - &scores "The mean test errors are these: {scores}."
+  ahead: ["Yes, and better.", *scores]
+  equivalent: ["Yes, within the rule's margin.", *scores]
+  undecided: ["The test cannot tell.", *scores]
 limits: >-
   The test has only 47 years. "Regular" and BPTT read a batch of 4 passages at once. Clones are 8 to
   each of those, and restart at its end. Circular clones are the paper's: one at every phase. All

@@ -27,10 +27,9 @@ conditions:
   BPTT, 600 passes: {models: [regular], depth: 25, clip: 1, options: {passes: 600}}
 answers:
   unfair: >-
-    no: once it is tuned, regular training also memorises the text, in {regular} seeds, and
-    {cheapest} gets there with the least arithmetic
-  fair: >-
-    yes, as far as we tuned it: regular training memorises the text in only {regular} seeds
+    No: once it is tuned, regular training also memorises the text, in {regular} seeds. The least
+    arithmetic is needed by {cheapest}.
+  fair: Yes, as far as we tuned it. Regular training memorises the text in only {regular} seeds.
 limits: >-
   The table gives the median cost until the first perfect recall, in which a seed that never gets
   there counts as dearest. Seconds are on one core, without the recall after each sweep. Methods were

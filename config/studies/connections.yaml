@@ -26,8 +26,8 @@ conditions:
   frozen: {frozen: true}
   frozen orthogonal: {frozen: true, initialisation: orthogonal}
 answers:
-  all: no kind of feedback that we tried does worse than the paper's
-  some: &which the feedback that memorises the text is {reliable}
+  all: No kind of feedback that we tried does worse than the paper's.
+  some: &which The feedback that memorises the text is {reliable}.
   unclear: *which
   none: *which
 limits: >-

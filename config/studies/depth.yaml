@@ -31,16 +31,12 @@ conditions:
   64 clones: {clones: 64}
   BPTT: {models: [regular], depth: 25, clip: 1}
 answers:
-  start: >-
-    the initial weights decide it more than the number of clones does: clones reach level
-    {clones_first} from the paper's start and {clones_best} from their best, and the deepest is
-    {deepest}, with {winner}
-  clones: >-
-    the number of clones decides it more than the initial weights do, and the deepest level is
-    {deepest}, with {winner}
-  neither: >-
-    the initial weights and the number of clones move the reach equally far, and the deepest level is
-    {deepest}, with {winner}
+  start:
+    - The initial weights decide it more than the number of clones does.
+    - Clones reach level {clones_first} from the paper's start, and {clones_best} from their best.
+    - &deepest The deepest level is {deepest}, with {winner}.
+  clones: [The number of clones decides it more than the initial weights do., *deepest]
+  neither: [The initial weights and the number of clones move the reach equally far., *deepest]
 limits: >-
   Tuning also chooses the activation and the input's scale. A chaotic network gets both successors right
   by luck in about one seed of four. The network has a quarter of the paper's units, and a deeper level

@@ -23,10 +23,15 @@ conditions:
   drop out: {ends: drop}
   restart: {ends: restart}
 answers:
-  all: both other endings do as well as wrapping around
-  some: only "{as_good}" is shown to do as well as wrapping around
-  unclear: no other ending is shown to do as well as wrapping around
-  none: both other endings do worse than wrapping around
+  all: &each
+    - Wrapping around does worse than {better}.
+    - Wrapping around does as well as {equivalent}.
+    - Wrapping around does better than {worse}.
+    - The rule cannot tell wrapping around from {undecided}.
+    - Recall is not reliably perfect with {failing}.
+  some: *each
+  unclear: *each
+  none: *each
 limits: >-
   The paper does not say what its non-circular clones do, so both endings are our guesses. Tuning had
   one seed.

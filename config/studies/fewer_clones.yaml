@@ -24,10 +24,10 @@ conditions:
   5 clones: {clones: 5}
   1 clone: {clones: 1}
 answers:
-  all: every smaller number does as well as 499 clones
-  some: "{as_good} do as well as 499"
-  unclear: no smaller number is shown to do as well as 499 clones
-  none: every smaller number does worse than 499 clones
+  all: Every smaller number does as well as 499 clones.
+  some: Within the rule's margin, {as_good} will do as well as 499.
+  unclear: No smaller number is shown to do as well as 499 clones.
+  none: Every smaller number does worse than 499 clones.
 limits: >-
   Every number gets 100 sweeps, so fewer clones also get fewer passes over the text. Tuning had one
   seed. A number that is not shown to do as well may be undecided, and not worse.

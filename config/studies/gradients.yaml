@@ -20,12 +20,11 @@ conditions:
   tuned regular: {tuned: true, models: [regular], options: {passes: 400}}
   tuned BPTT: {tuned: true, models: [regular], depth: 25, clip: 1, options: {passes: 400}}
 answers:
-  always: yes, after every kind of training they vanish within {lag} steps
-  never: no, after no kind of training do they vanish within {lag} steps
+  always: Yes, after every kind of training they vanish within {lag} steps.
+  never: No, after no kind of training do they vanish within {lag} steps.
   unlearned: >-
-    after training they vanish only where the text was not learned ({vanishing}), and last for {lag}
-    steps wherever it was ({lasting})
-  mixed: after training they vanish within {lag} steps for {vanishing}, and last for {lasting}
+    After training they vanish only where the text was not learned ({vanishing}), and last for {lag}
+    steps wherever it was ({lasting}).
 limits: >-
   A norm near 1 says that some change of the state lasts, and not that the network uses it. One-step
   training never computes these gradients.

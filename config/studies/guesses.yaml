@@ -15,9 +15,9 @@ conditions:
   LF line ends: {newline: lf}
   Another passage: {start: "CHAPTER 2. The Carpet-Bag."}
 answers:
-  none: no, every verdict is the same under every guess
-  some: "in part: the verdicts on {steady} are the same under every guess, and those on {moving} are not"
-  all: yes, every verdict changes under some guess
+  none: No, every verdict is the same under every guess.
+  some: "In part: the verdicts on {steady} are the same under every guess, and those on {moving} are not."
+  all: Yes, every verdict changes under some guess.
 limits: >-
   With ten seeds, a verdict can still move by one step by chance, so a single change shows little.
 caption: Each claim's verdict, with one guess changed at a time.

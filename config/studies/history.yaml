@@ -24,10 +24,10 @@ conditions:
   zeroed at staggered times: {zeroing: staggered}
   never zeroed: {zeroing: never}
 answers:
-  all: the batch alone does as well
-  some: the batch alone does as well if its states are {as_good}
-  unclear: the data do not tell whether the growing history helps
-  none: the growing history makes recall steadier
+  all: The batch alone does as well.
+  some: The batch alone does as well if its states are {as_good}.
+  unclear: The data do not tell whether the growing history helps.
+  none: The growing history makes recall steadier.
 limits: Tuning had one seed. The share of perfect sweeps rewards speed as well as steadiness.
 caption: The share of 100 sweeps after which recall is perfect, for each way of zeroing the clones.
 figure:

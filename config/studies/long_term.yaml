@@ -26,14 +26,16 @@ conditions:
   16 clones: {tuned: true, clones: 16, clip: 1}
   BPTT: {tuned: true, clones: 16, clip: 1, options: {through_time: true}}
 answers:
-  always: yes, clones reliably hold a cue for {largest} from every start
+  always: Yes, from every start clones reliably hold a cue over a gap of {largest}.
   sometimes: >-
-    it depends on the initial weights: clones reliably hold a cue for {first} from the paper's start,
-    and for {best} from {best_start}
-  never: >-
-    not reliably: clones solve every gap only up to {first} from the paper's start and {best} from
-    their best, and at most {seeds} seeds solve {largest}, which another trained method does reliably
-  broken: this test cannot tell, since no trained method reliably holds a cue for {largest}
+    It depends on the initial weights. The longest gap that clones reliably hold is {first} from the
+    paper's start, and {best} from {best_start}.
+  never:
+    - Not reliably.
+    - At their best, from {best_start}, clones solve every gap only up to {best}.
+    - At a gap of {largest}, clones succeed in at most {seeds} seeds.
+    - That gap is reliably solved by {solvers}.
+  broken: This test cannot tell, since no trained method reliably holds a cue over a gap of {largest}.
 limits: >-
   A failure within 400 sweeps does not show that a method could never learn the gap. When training had
   only gaps of the test's length, no method learned 50. So we added the shorter gaps, after trial runs of

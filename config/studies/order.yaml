@@ -28,12 +28,12 @@ conditions:
   BPTT: {tuned: true, models: [regular], depth: 25, clip: 1, options: {passes: 400}}
 answers:
   own: >-
-    shorter conflicts tend to be learned first (correlation {correlation}), and more so by the paper's
-    clones than by any other method
+    Shorter conflicts tend to be learned first (correlation {correlation}), and more so by the paper's
+    clones than by any other method.
   shared: >-
-    shorter conflicts tend to be learned first (correlation {correlation}), but that is not shown to be
-    the clones' doing
-  none: any order is too weak for the rule (correlation {correlation})
+    Shorter conflicts tend to be learned first (correlation {correlation}), but that is not shown to be
+    the clones' doing.
+  none: Any order is too weak for the rule (correlation {correlation}).
 limits: >-
   One of two rival successors can be right by a guess, before the conflict is resolved, and that weakens
   every correlation. Clones are observed only every 50 passes, and the other methods after each.

@@ -1,134 +1,208 @@
-"""The paper's claims, and the rules that judge them. `docs/method.md` explains the rules.
+"""The rules that judge the paper's claims. `docs/method.md` explains them.
 
-In the rules, `c` and `r` are the measures of the clones and the regular model, paired by seed.
+Studies that train import this module, so the claims' words are kept apart, with `verdicts`.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from hcp.analysis.curves import LEVELS, TINY, Measures
-from hcp.analysis.intervals import median
+from hcp.analysis.formatting import interval, out_of
+from hcp.analysis.intervals import MOST, median
 
 BOTH = ("clones", "regular")
+NOT_APPLICABLE = "not applicable"
+MIN_SEEDS = 5
+MIN_SEEDS_IN_A_STUDY = 3
+MIN_SWEEPS = 20
+COLLAPSED = 0.9  # the share of blanks from which a recall looks like the paper's failed one
 
 
-class Rule(NamedTuple):
-    text: str  # what it asks for, as a clause
-    holds: Callable[[Measures, Measures], bool | np.bool_ | np.ndarray]  # an array: "in most seeds"
+class Runs(NamedTuple):
+    """The measures of both models, paired by seed. Those of a model that did not run are NaN."""
+
+    clones: Measures
+    regular: Measures
+    models: tuple[str, ...]  # that ran
+    sweeps: int
+    levels: int
+    min_seeds: int
+
+    @property
+    def seeds(self) -> int:
+        return len(self.clones.distance)
+
+
+def runs_of(
+    by_model: Mapping[str, np.ndarray], sweeps: int, levels: int, min_seeds: int = MIN_SEEDS
+) -> Runs:
+    """Pairs the models' measures, which are given as [seed, measure]."""
+    absent = np.full_like(next(iter(by_model.values())), np.nan)
+    clones, regular = (Measures(*by_model.get(model, absent).T) for model in BOTH)
+    return Runs(clones, regular, tuple(by_model), sweeps, levels, min_seeds)
+
+
+def runs_in_study(rows: pd.DataFrame) -> Runs:
+    """Pairs the models' measures in one condition of a study of verdicts."""
+    columns = list(Measures._fields)
+    by_model = {model: rows[rows.model == model][columns].to_numpy() for model in BOTH}
+    first = rows.iloc[0]
+    return runs_of(by_model, int(first.sweeps), int(first.levels), MIN_SEEDS_IN_A_STUDY)
+
+
+# A rule gives one truth for all seeds, or one for each, of which most must then be true.
+Rule = Callable[[Runs], bool | np.bool_ | np.ndarray]
 
 
 class Claim(NamedTuple):
-    claim: str
-    models: tuple[str, ...]
-    statement: str
-    paper: str
-    measure: str
-    value: Callable[[Measures, Measures], np.ndarray]
+    models: tuple[str, ...]  # that it needs
+    value: Callable[[Runs], np.ndarray]  # of each seed
     bar: float  # the value that the main rule looks for
     main: Rule
     weaker: Rule
-    levels: int = 0
-    aside: Callable[[Measures, Measures], str] = lambda c, r: ""
-    beside: Callable[[Measures, Measures], np.ndarray] | None = None  # the other model's values
+    levels: int = 0  # of history that it needs
+    beside: Callable[[Runs], np.ndarray] | None = None  # the other model's values
 
 
-def _loss_ratio(c: Measures, r: Measures) -> np.ndarray:
-    return np.asarray(r.summed / c.summed)
+def _loss_ratio(runs: Runs) -> np.ndarray:
+    return runs.regular.summed / runs.clones.summed
 
 
-def _roughness_ratio(c: Measures, r: Measures) -> np.ndarray:
-    return np.asarray(np.maximum(r.roughness, TINY) / np.maximum(c.roughness, TINY))
+def _roughness_ratio(runs: Runs) -> np.ndarray:
+    return np.maximum(runs.regular.roughness, TINY) / np.maximum(runs.clones.roughness, TINY)
 
 
-def _monotonic(model: str) -> Claim:
-    def own(c: Measures, r: Measures) -> Measures:
-        return c if model == "clones" else r
-
-    return Claim(
-        "C4", (model,), f"The {model} model's total loss falls with every sweep", "0",
-        "sweeps in which it rises", lambda c, r: own(c, r).rises, 0,
-        Rule("it never rises", lambda c, r: own(c, r).rises == 0),
-        Rule(
-            "its rank correlation with the sweep is -0.9 or lower",
-            lambda c, r: own(c, r).descent <= -0.9,
+CLAIMS = {
+    "C1": Claim(
+        models=("clones",),
+        value=lambda runs: runs.clones.distance,
+        bar=0,
+        main=lambda runs: runs.clones.distance == 0,
+        weaker=lambda runs: np.median(runs.clones.distance) <= 25,
+    ),
+    "C2": Claim(
+        models=("regular",),
+        value=lambda runs: runs.regular.distance,
+        bar=407,
+        main=lambda runs: runs.regular.distance.min() <= 407 <= runs.regular.distance.max(),
+        weaker=lambda runs: np.median(runs.regular.distance) > 250,
+    ),
+    "C3": Claim(
+        models=BOTH,
+        value=_loss_ratio,
+        bar=10,
+        main=lambda runs: median(_loss_ratio(runs)).low > 10,
+        weaker=lambda runs: median(_loss_ratio(runs)).low > 1,
+    ),
+    "C4 for clones": Claim(
+        models=("clones",),
+        value=lambda runs: runs.clones.rises,
+        bar=0,
+        main=lambda runs: runs.clones.rises == 0,
+        weaker=lambda runs: runs.clones.descent <= -0.9,
+    ),
+    "C4 for regular": Claim(
+        models=("regular",),
+        value=lambda runs: runs.regular.rises,
+        bar=0,
+        main=lambda runs: runs.regular.rises == 0,
+        weaker=lambda runs: runs.regular.descent <= -0.9,
+    ),
+    "C5": Claim(
+        models=("clones",),
+        value=lambda runs: runs.clones.trend,
+        bar=-0.9,
+        main=lambda runs: runs.clones.trend <= -0.9,
+        weaker=lambda runs: (runs.clones.trend < 0) & (runs.clones.trend_p < 0.001),
+        levels=LEVELS,
+    ),
+    "C6": Claim(
+        models=("regular", "clones"),  # it is about the first
+        value=lambda runs: runs.regular.trend,
+        bar=0,
+        main=lambda runs: runs.regular.trend_p > 0.1,
+        weaker=lambda runs: abs(runs.regular.trend) < abs(runs.clones.trend),
+        levels=LEVELS,
+    ),
+    "C7": Claim(
+        models=BOTH,
+        value=lambda runs: runs.clones.upswings,
+        bar=10,
+        main=lambda runs: (
+            np.median(runs.clones.upswings) >= 10 and np.median(runs.regular.upswings) <= 3
         ),
-    )  # fmt: skip
+        weaker=lambda runs: runs.clones.upswings > runs.regular.upswings,
+        levels=LEVELS,
+        beside=lambda runs: runs.regular.upswings,
+    ),
+    "C8": Claim(
+        models=("clones",),
+        value=lambda runs: runs.clones.onset_trend,
+        bar=0.5,
+        main=lambda runs: runs.clones.onset_trend >= 0.5,
+        weaker=lambda runs: runs.clones.onset_trend > 0,
+        levels=LEVELS,
+    ),
+    "C9": Claim(
+        models=BOTH,
+        value=_roughness_ratio,
+        bar=2,
+        main=lambda runs: median(_roughness_ratio(runs)).low > 2,
+        weaker=lambda runs: median(_roughness_ratio(runs)).low > 1,
+        levels=LEVELS,
+    ),
+}
 
 
-CLAIMS = (
-    Claim(
-        "C1", ("clones",), "Clones recall the text exactly", "0",
-        "edit distance", lambda c, r: c.distance, 0,
-        Rule("the recall has no error", lambda c, r: c.distance == 0),
-        Rule("the median seed has at most 25 errors", lambda c, r: np.median(c.distance) <= 25),
-    ),
-    Claim(
-        "C2", ("regular",), "The regular model fails to recall it", "407",
-        "edit distance", lambda c, r: r.distance, 407,
-        Rule(
-            "the paper's 407 errors lie within the seeds' range",
-            lambda c, r: r.distance.min() <= 407 <= r.distance.max(),
-        ),
-        Rule("the median seed has over 250 errors", lambda c, r: np.median(r.distance) > 250),
-        aside=lambda c, r: f"Seeds range from {r.distance.min():.0f} to {r.distance.max():.0f}.",
-    ),
-    Claim(
-        "C3", BOTH, "The clones' total loss is much smaller", "much smaller",
-        "final ratio, regular to clones", _loss_ratio, 10,
-        Rule(
-            "the ratio's whole interval lies above 10",
-            lambda c, r: median(_loss_ratio(c, r)).low > 10,
-        ),
-        Rule("it lies above 1", lambda c, r: median(_loss_ratio(c, r)).low > 1),
-    ),
-    _monotonic("clones"),
-    _monotonic("regular"),
-    Claim(
-        "C5", ("clones",), "The clones' final loss falls with history", "-0.97",
-        "rank correlation with history", lambda c, r: c.trend, -0.9,
-        Rule("the correlation over 50 histories is -0.9 or lower", lambda c, r: c.trend <= -0.9),
-        Rule("it is negative with P < 0.001", lambda c, r: (c.trend < 0) & (c.trend_p < 0.001)),
-        LEVELS,
-    ),
-    Claim(
-        "C6", ("regular", "clones"), "The regular model's final loss has no such trend", "0.05",
-        "rank correlation with history", lambda c, r: r.trend, 0,
-        Rule("the correlation is not significant, with P > 0.1", lambda c, r: r.trend_p > 0.1),
-        Rule("it is weaker than the clones'", lambda c, r: abs(r.trend) < abs(c.trend)),
-        LEVELS,
-    ),
-    Claim(
-        "C7", BOTH, "Loss turns back up at many short histories for clones, at few for regular",
-        "10 to 15 (regular: 2 or 3)", "histories with an upswing, for clones",
-        lambda c, r: c.upswings, 10,
-        Rule(
-            "in the median seed, loss turns up at 10 or more histories for clones, and at no more "
-            "than 3 for the regular model",
-            lambda c, r: np.median(c.upswings) >= 10 and np.median(r.upswings) <= 3,
-        ),
-        Rule("it does so at more histories for clones", lambda c, r: c.upswings > r.upswings),
-        LEVELS,
-        lambda c, r: "The regular model has {:g} ({:g} to {:g}).".format(*median(r.upswings)),
-        lambda c, r: r.upswings,
-    ),
-    Claim(
-        "C8", ("clones",), "For clones the upswing starts later with more history", "later",
-        "rank correlation of onset with history", lambda c, r: c.onset_trend, 0.5,
-        Rule("the correlation is 0.5 or higher", lambda c, r: c.onset_trend >= 0.5),
-        Rule("it is positive", lambda c, r: c.onset_trend > 0),
-        LEVELS,
-        lambda c, r: f"Seeds with under three upswings: {np.isnan(c.onset_trend).sum()}.",
-    ),
-    Claim(
-        "C9", BOTH, "The clones' curves are smooth, the regular ones noisy", "smoother",
-        "roughness ratio, regular to clones", _roughness_ratio, 2,
-        Rule(
-            "the ratio's whole interval lies above 2",
-            lambda c, r: median(_roughness_ratio(c, r)).low > 2,
-        ),
-        Rule("it lies above 1", lambda c, r: median(_roughness_ratio(c, r)).low > 1),
-        LEVELS,
-    ),
-)  # fmt: skip
+def unmet_needs(claim: Claim, runs: Runs) -> list[str]:
+    """What these runs lack for judging the claim: a model, or enough seeds, sweeps or levels."""
+    enough = {model: model in runs.models for model in claim.models}
+    enough["seeds"] = runs.seeds >= runs.min_seeds
+    enough["sweeps"] = runs.sweeps >= MIN_SWEEPS
+    enough["levels"] = runs.levels >= claim.levels
+    return [need for need, is_met in enough.items() if not is_met]
+
+
+def verdict(claim: Claim, runs: Runs) -> str:
+    if unmet_needs(claim, runs):
+        return NOT_APPLICABLE
+    if np.mean(claim.main(runs)) >= MOST:
+        return "replicated"
+    if np.mean(claim.weaker(runs)) >= MOST:
+        return "partly"
+    return "not replicated"
+
+
+def all_verdicts(runs: Runs) -> dict[str, str]:
+    return {name: verdict(claim, runs) for name, claim in CLAIMS.items()}
+
+
+def other_readings(checks: pd.DataFrame, words: Mapping[str, Any]) -> list[dict[str, str]]:
+    """The table of C1, C2 and C5 as read in other ways, from the rows of `recalls.checks_of`."""
+    clones, regular = (checks[checks.model == model] for model in BOTH)
+    results = {}
+    if len(clones):
+        results["C1"] = {
+            "as_judged": out_of(clones.distance == 0),
+            "soft": out_of(clones.soft_distance == 0),
+            "with_prompt": out_of((clones.distance == 0) & (clones.prompt_errors == 0)),
+        }
+        results["C5"] = {
+            "as_judged": interval(median(clones.trend)),
+            "first_sweep": interval(median(clones.first_trend)),
+            "frozen": interval(median(clones.frozen_trend)),
+        }
+    if len(regular):
+        results["C2"] = {
+            "as_judged": interval(median(regular.distance)),
+            "blanks": interval(median(regular.blank_distance)),
+            "collapsed": out_of(regular.blank_share >= COLLAPSED),
+        }
+    return [
+        {"Claim": name, "Reading": words[name]["readings"][reading], "Result": result}
+        for name in sorted(results)
+        for reading, result in results[name].items()
+    ]

@@ -1,16 +1,17 @@
-"""What the claims measure in one run's loss, given as [iteration, history]."""
+"""Curves of loss and recall: reading them from their tables, and what the claims measure."""
 
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import ndimage, stats
 
-LEVELS = 50
+LEVELS = 50  # the histories that C5 to C9 look at
 TINY = float(np.finfo(np.float32).tiny)  # stands in for a loss of exactly 0 in logs and ratios
 
 
 class Measures(NamedTuple):
-    """Floats for one seed, or arrays over seeds."""
+    """What the claims need to know of one model's runs, each as an array over seeds."""
 
     distance: np.ndarray  # of the final argmax recall
     summed: np.ndarray  # final loss over all levels
@@ -23,10 +24,29 @@ class Measures(NamedTuple):
     roughness: np.ndarray
 
 
+def losses(loss: pd.DataFrame) -> dict[str, np.ndarray]:
+    """The table of losses as an array [seed, iteration, history] for each model."""
+    shape = (-1, loss.iteration.max(), loss.history.max() + 1)
+    return {
+        str(model): rows.to_numpy().reshape(shape)
+        for model, rows in loss.groupby("model", sort=False, observed=True).loss
+    }
+
+
+def distances(recall: pd.DataFrame, feedback: str = "argmax") -> dict[str, np.ndarray]:
+    """The edit distances in the table of recalls, as an array [seed, iteration] for each model."""
+    chosen = recall[recall.feedback == feedback]
+    return {
+        str(model): rows.to_numpy().reshape(-1, recall.iteration.max())
+        for model, rows in chosen.groupby("model", sort=False, observed=True).edit_distance
+    }
+
+
 def measure(loss: np.ndarray, distance: float) -> np.ndarray:
-    """One seed's `Measures`, in their order."""
+    """One seed's `Measures` in their order, from its loss as [iteration, history]."""
     loss = np.maximum(loss.astype(float), TINY)
-    summed, onsets = loss.sum(axis=1), upswing_onsets(loss)
+    summed = loss.sum(axis=1)
+    onsets = upswing_onsets(loss)
     return np.array(
         [
             distance,
@@ -66,12 +86,14 @@ def _smooth(curve: np.ndarray) -> np.ndarray:
 
 
 def _largest_rise(level: np.ndarray, summed: np.ndarray) -> float:
-    """As a ratio to the first value, or 0 if no rise counts as an upswing."""
-    counts = (level >= 1.1 * level[0]) & (level >= level[0] + 0.05) & (summed <= 0.9 * summed[0])
-    return float(level[counts].max(initial=0) / level[0])
+    """The highest upswing as a ratio to the level's first value, or 0 if there is none."""
+    has_risen = (level >= 1.1 * level[0]) & (level >= level[0] + 0.05)
+    sum_has_fallen = summed <= 0.9 * summed[0]
+    return float(level[has_risen & sum_has_fallen].max(initial=0) / level[0])
 
 
 def roughness(loss: np.ndarray) -> float:
+    """The median absolute second difference of the log loss."""
     if len(loss) < 3:
         return np.nan
     return float(np.median(np.abs(np.diff(np.log(loss[:, :LEVELS]), 2, axis=0))))

@@ -26,10 +26,12 @@ def entropy_floor(schedule: TextSchedule) -> np.ndarray:
             break
         own = itinerary[clones]
         readings = schedule.tape[(own[:, PHASE] + q) % own[:, PERIOD]]
+        # Two clones share a context while they read the same symbols, and are zeroed alike.
         contexts = refine(contexts, 2 * readings[:, SYMBOL] + (own[:, ZERO_AGAIN] == q))
         outcomes = refine(contexts, readings[:, TARGET])
         alike = np.bincount(contexts)[contexts]
         surprise = np.log(alike / np.bincount(outcomes)[outcomes]).sum()
         floor[q] = surprise / np.count_nonzero(itinerary[:, STOP] > q)
+        # A clone whose context is its own alone can never be surprised again.
         clones, contexts = clones[alike > 1], contexts[alike > 1]
     return floor

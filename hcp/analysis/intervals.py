@@ -1,10 +1,13 @@
-"""95% intervals across seeds."""
+"""95% intervals across seeds.
+
+SciPy is imported where it is used, since every job of a study imports this module.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from numpy.typing import ArrayLike
 
 RESAMPLES = 4000
 MOST = 0.8  # the share of seeds in which something must hold, in every rule
@@ -16,36 +19,46 @@ class Estimate(NamedTuple):
     high: float
 
 
-def median(values: np.ndarray) -> Estimate:
-    """With a percentile bootstrap from a fixed seed. NaN stands for a seed that has no value."""
+def median(values: ArrayLike) -> Estimate:
+    """The median, with a percentile bootstrap from a fixed seed. A NaN is a seed left out."""
     values = np.asarray(values, float)
     values = values[~np.isnan(values)]
     if not len(values):
         return Estimate(np.nan, np.nan, np.nan)
-    medians = np.median(np.random.default_rng(0).choice(values, (RESAMPLES, len(values))), axis=1)
-    low, high = np.quantile(medians, [0.025, 0.975], method="nearest")
+    resamples = np.random.default_rng(0).choice(values, (RESAMPLES, len(values)))
+    low, high = np.quantile(np.median(resamples, axis=1), [0.025, 0.975], method="nearest")
     return Estimate(float(np.median(values)), float(low), float(high))
 
 
 def share(holds: np.ndarray) -> Estimate:
-    """With the exact interval of Clopper and Pearson."""
-    hits, misses = np.count_nonzero(holds), np.count_nonzero(np.logical_not(holds))
+    """The share of true values, with the exact interval of Clopper and Pearson."""
+    from scipy import special
+
+    hits = np.count_nonzero(holds)
+    misses = len(holds) - hits
     low = special.betaincinv(hits, misses + 1, 0.025) if hits else 0
     high = special.betaincinv(hits + 1, misses, 0.975) if misses else 1
     return Estimate(hits / len(holds), float(low), float(high))
 
 
-def mean(values: np.ndarray, comparisons: int = 1, left_out: Sequence[float] = ()) -> Estimate:
-    """With Student's t interval, which Bonferroni's rule widens for this many comparisons.
+def mean(values: ArrayLike, comparisons: int = 1, left_out: Sequence[float] = ()) -> Estimate:
+    """The mean, with Student's t interval, widened by Bonferroni's rule for many comparisons.
 
     `left_out` has the mean without each unit of a test set in turn. The jackknife's variance is
     then added to that of the seeds, with the degrees of freedom of Welch and Satterthwaite.
     """
-    centre, seeds, units = float(np.mean(values)), len(values), len(left_out)
+    from scipy import special
+
+    values = np.asarray(values, float)
+    centre = float(np.mean(values))
+    seeds, units = len(values), len(left_out)
     if not np.isfinite(centre) or max(seeds, units) < 2:
         return Estimate(centre, np.nan, np.nan)
-    sources = [(np.var(values, ddof=1) / seeds, seeds - 1)] if seeds > 1 else []
-    sources += [(np.var(left_out) * (units - 1), units - 1)] if units > 1 else []
+    sources = []  # of doubt, each with its variance and its degrees of freedom
+    if seeds > 1:
+        sources.append((np.var(values, ddof=1) / seeds, seeds - 1))
+    if units > 1:
+        sources.append((np.var(left_out) * (units - 1), units - 1))
     variances, freedoms = np.transpose(sources)
     if not variances.any():
         return Estimate(centre, centre, centre)

@@ -11,19 +11,24 @@ import pandas as pd
 from scipy import stats
 
 PERIODS = ((1, 1), (2, 5), (6, 20), (21, 100))  # of sweeps
-MODELS, FALSE_ALARMS, MIN_SEEDS = 2, 0.01, 5
+MODELS = 2
+FALSE_ALARMS = 0.01  # the chance that an honest run fails, over all models and periods
+MIN_SEEDS = 5
 
 
 def differing_losses(ours: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame | None:
-    """None if the two have no run in common. A library's logarithm may change a last digit."""
+    """The losses that differ from the published ones, or None if no run is in both tables."""
     both = ours.merge(
         published, on=["model", "seed", "iteration", "history"], suffixes=("", "_published")
     )
-    return both[~np.isclose(both.loss, both.loss_published, 1e-5, 1e-9)] if len(both) else None
+    if both.empty:
+        return None
+    # A library's logarithm may change a last digit.
+    return both[~np.isclose(both.loss, both.loss_published, rtol=1e-5, atol=1e-9)]
 
 
 def summed_by_model(study: pd.DataFrame) -> dict[str, np.ndarray]:
-    """From a study of verdicts, as [seed, sweep]."""
+    """Each model's summed loss as [seed, sweep], from the rows of a study of verdicts."""
     return {str(model): np.stack(list(own)) for model, own in study.groupby("model").loss_by_sweep}
 
 
@@ -31,13 +36,20 @@ def compare(ours: Mapping[str, np.ndarray], reference: Mapping[str, np.ndarray])
     """Welch's test of each period's mean log loss, from each model's summed loss [seed, sweep]."""
     rows = []
     for model in sorted(ours.keys() & reference.keys()):
-        for first, last in (period for period in PERIODS if period[1] <= ours[model].shape[1]):
-            levels = [
-                np.log(by[model][:, first - 1 : last]).mean(axis=1) for by in (ours, reference)
-            ]
-            here, published = (np.exp(level.mean()) for level in levels)
-            chance = stats.ttest_ind(*levels, equal_var=False).pvalue
-            row = {"model": model, "sweeps": f"{first} to {last}", "loss": here}
-            agrees = chance > FALSE_ALARMS / (MODELS * len(PERIODS))
-            rows.append(row | {"published": published, "P": chance, "agrees": agrees})
+        for first, last in PERIODS:
+            if last > ours[model].shape[1]:
+                break
+            here = np.log(ours[model][:, first - 1 : last]).mean(axis=1)
+            published = np.log(reference[model][:, first - 1 : last]).mean(axis=1)
+            chance = stats.ttest_ind(here, published, equal_var=False).pvalue
+            rows.append(
+                {
+                    "model": model,
+                    "sweeps": f"{first} to {last}",
+                    "loss": np.exp(here.mean()),
+                    "published": np.exp(published.mean()),
+                    "P": chance,
+                    "agrees": chance > FALSE_ALARMS / (MODELS * len(PERIODS)),
+                }
+            )
     return pd.DataFrame(rows)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import jinja2
 
 from hcp import __version__
-from hcp.analysis.phrases import number
+from hcp.analysis.formatting import number
 from hcp.report.figures.captions import Caption
 from hcp.storage.places import ROOT
 
@@ -19,15 +19,17 @@ _LIBRARIES = ("numpy", "numba", "scipy", "pandas", "matplotlib", "rapidfuzz")
 
 
 class Picture(NamedTuple):
+    """A figure as a page shows it, with the addresses of its files."""
+
     name: str
     caption: Caption
-    svg: str  # addresses
+    svg: str
     narrow: str
     csv: str
 
 
 def picture(svg: Path, caption: Caption, linked_from: Path | None = None) -> Picture:
-    """Its files lie within the page, unless the page is to link to them from this folder."""
+    """A figure whose files lie within the page, or are linked from a page in `linked_from`."""
 
     def address(suffix: str, media_type: str) -> str:
         path = svg.with_suffix(suffix)
@@ -35,7 +37,8 @@ def picture(svg: Path, caption: Caption, linked_from: Path | None = None) -> Pic
             return path.relative_to(linked_from).as_posix()
         return data_url(path.read_bytes(), media_type)
 
-    wide, narrow = (address(suffix, "image/svg+xml") for suffix in (".svg", ".narrow.svg"))
+    wide = address(".svg", "image/svg+xml")
+    narrow = address(".narrow.svg", "image/svg+xml")
     return Picture(svg.stem, caption, wide, narrow, address(".csv", "text/csv"))
 
 
@@ -44,7 +47,7 @@ def data_url(content: bytes, media_type: str) -> str:
 
 
 def render(template: Path, root: str | None, **values: Any) -> str:
-    """`root` leads to the published results' front page. A page without one stands alone."""
+    """Fill a page's template. `root` leads to the published site, if the page is a part of it."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(template.parent),
         autoescape=True,
@@ -58,13 +61,9 @@ def render(template: Path, root: str | None, **values: Any) -> str:
 
 
 def software() -> dict[str, str]:
-    versions = [f"{name} {importlib.metadata.version(name)}" for name in _LIBRARIES]
-    return {
-        "Versions": ", ".join(
-            [f"hcp {__version__}", f"Python {platform.python_version()}", *versions]
-        ),
-        "Commit": _commit() or "not a git checkout",
-    }
+    versions = [f"hcp {__version__}", f"Python {platform.python_version()}"]
+    versions += [f"{name} {importlib.metadata.version(name)}" for name in _LIBRARIES]
+    return {"Versions": ", ".join(versions), "Commit": _commit() or "not a git checkout"}
 
 
 def _commit() -> str:
@@ -75,5 +74,7 @@ def _commit() -> str:
         command = ["git", "-C", str(ROOT), *arguments]
         return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
 
-    changed = git("status", "--porcelain", "--", "hcp", "workflow")
-    return git("rev-parse", "--verify", "--quiet", "HEAD") + ", with changes" * bool(changed)
+    commit = git("rev-parse", "--verify", "--quiet", "HEAD")
+    if git("status", "--porcelain", "--", "hcp", "workflow"):
+        return f"{commit}, with changes"
+    return commit

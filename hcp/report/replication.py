@@ -1,60 +1,55 @@
-"""The report of one experiment. Every sentence with a finding is built from the tables."""
+"""The report of one experiment. Its sentences are in its template."""
 
+import base64
+import gzip
 import json
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from hcp.analysis.phrases import counted, listing, number, sentence
-from hcp.analysis.readings import TRAINING, main_result, other_readings
-from hcp.analysis.verdicts import tally
+import numpy as np
+import pandas as pd
+from rapidfuzz.distance import Levenshtein
+
+from hcp.analysis.claims import other_readings
+from hcp.analysis.formatting import out_of
+from hcp.analysis.verdicts import WORDS
 from hcp.report.figures.captions import CAPTIONS
 from hcp.report.page import picture, render
-from hcp.report.viewer import viewer
 from hcp.settings import Settings
 from hcp.storage.formats import unstamp
 from hcp.storage.tables import read_table
 
-TEMPLATE, SCRIPT = (
-    Path(__file__).with_name("replication.html"),
-    Path(__file__).with_name("viewer.js"),
-)
-# Only the paper's own experiment can replicate it.
-PAPER_WORDS = {
-    "replicated": "replicated",
-    "partly": "partly",
-    "not replicated": "not replicated",
-    "not applicable": "not applicable",
-}
-OTHER_WORDS = PAPER_WORDS | {"replicated": "holds here", "not replicated": "fails here"}
+TEMPLATE = Path(__file__).with_name("replication.html")
+TRAINING = {"clones": "parallel clones", "regular": "regular training", "ngram": "an n-gram"}
+VIEWER_LIMITS = {"seeds": 10, "sweeps": 100, "characters": 2000}  # which keep the page small
 
 
 def replication_page(
     folder: Path, text: str, settings: Settings, root: str | None = None, conclusion: str = ""
 ) -> str:
-    """From the tables and figures in a run's folder. `conclusion` is that of all the studies."""
+    """The report of the tables and figures in a run's folder, with the studies' `conclusion`."""
     corpus = unstamp((folder / "corpus.json").read_bytes(), folder / "corpus.json")
-    (claims, metadata), (recall, _), (checks, _) = (
-        read_table(folder / f"{name}.parquet") for name in ("claims", "recall", "checks")
-    )
-    departures = settings.departures()
+    claims, metadata = read_table(folder / "claims.parquet")
+    recall, _ = read_table(folder / "recall.parquet")
+    checks, _ = read_table(folder / "checks.parquet")
+    by_model = checks.groupby("model", sort=False)
     return render(
         TEMPLATE,
         root,
         settings=settings,
-        is_paper=not departures,
-        departures=_listed(departures),
-        words=OTHER_WORDS if departures else PAPER_WORDS,
-        models=listing(f"with {TRAINING[model]}" for model in settings.models),
-        result=main_result(checks),
-        tally=sentence(tally(claims)),
-        extent=_extent(settings, corpus),
+        departures=_listed(settings.departures()),
+        corpus=corpus,
+        source=Path(settings.corpus).name,
+        exact={TRAINING[str(model)]: out_of(rows.distance == 0) for model, rows in by_model},
+        tally=Counter(claims.verdict),
         conclusion=conclusion,
         claims=claims.to_dict("records"),
-        readings=other_readings(checks),
+        readings=other_readings(checks, WORDS),
         figures={k: picture(folder / f"figures/{k}.svg", own) for k, own in CAPTIONS.items()},
-        viewer=viewer(recall, text),
-        choices=_choices(settings, corpus),
+        viewer=_viewer(recall, text),
+        limits=VIEWER_LIMITS,
         provenance={
             "Settings": _listed(settings.experiment()),
             "Device": "; ".join(metadata["devices"]),
@@ -68,34 +63,39 @@ def _listed(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{key} = {json.dumps(v, ensure_ascii=False)}" for key, v in given.items())
 
 
-def _extent(settings: Settings, corpus: Mapping[str, Any]) -> str:
-    part = "the first" if corpus["truncated"] else "all"
-    origin = "" if settings.start is None else " from the start phrase on"
-    return (
-        f"Each seed had {counted(settings.iterations, 'sweep')} on "
-        f"{part} {corpus['length']:,} characters of {Path(settings.corpus).name}{origin}."
-    )
+def _viewer(recall: pd.DataFrame, text: str) -> dict[str, Any]:
+    """The data behind the slider that shows each recall beside the original."""
+    of_seeds = recall[recall.seed.isin(recall.seed.unique()[: VIEWER_LIMITS["seeds"]])]
+    perfect = of_seeds[of_seeds.edit_distance == 0]
+    first_perfect = perfect.groupby(["model", "seed", "feedback"]).iteration.min()
+    evenly_spaced = np.linspace(1, recall.iteration.max(), VIEWER_LIMITS["sweeps"]).round()
+    sweeps = np.union1d(evenly_spaced, first_perfect)
+    shown = of_seeds[of_seeds.iteration.isin(sweeps)]
+
+    length = VIEWER_LIMITS["characters"]
+    numbers: dict[str, int] = {}  # of the distinct recalls, each of which is stored once
+    runs = defaultdict(list)
+    for row in shown.to_dict("records"):
+        number = numbers.setdefault(row["text"][:length], len(numbers))
+        prompted = row["prompt_predictions"][: length - 1]
+        entry = [row["iteration"], row["edit_distance"], row["prompt_errors"], prompted, number]
+        runs[f"{row['model']} {row['seed']} {row['feedback']}"].append(entry)
+    original = text[:length]
+    texts = [[recalled, *_marks(recalled, original)] for recalled in numbers]
+    content = json.dumps({"original": original, "texts": texts, "runs": runs}).encode()
+    return {
+        "choices": {key: shown[key].unique() for key in ("model", "seed", "feedback")},
+        "sweeps": len(sweeps),
+        "packed": base64.b64encode(gzip.compress(content, 5, mtime=0)).decode(),
+        "is_cut": len(shown) < len(recall) or original != text,
+    }
 
 
-def _choices(settings: Settings, corpus: Mapping[str, Any]) -> list[dict[str, str]]:
-    sigmoid = f"offset {number(settings.sigmoid_offset)}"
-    momentum = f"momentum {number(settings.momentum)}"
-    rows = [
-        ("Biased sigmoid", "tanh" if settings.activation == "tanh" else sigmoid,
-         "The author's 2015 source-separation code has an offset of 6. That the paper does too is "
-         "an inference, as are the next two."),
-        ("Optimiser", momentum if settings.optimiser == "momentum" else settings.optimiser,
-         "That code builds on DeepLearnToolbox, whose momentum is 0.5. The paper names only the "
-         "learning rate."),
-        ("Initial weights", settings.initialisation, "The same toolbox's uniform range."),
-        ("Gradient depth", str(settings.depth),
-         "The paper sets its method against backpropagation through time, so one step."),
-        ("Which characters", f"{corpus['length']:,}, with {corpus['symbols']:,} symbols",
-         "The book's first 500 with CRLF line ends have the paper's 42 symbols."),
-        ("Recall feedback", "the likeliest symbol",
-         "The paper's \"output prediction\" could also mean the probabilities, so both are shown."),
-        ("The prompt", "counted as given",
-         "The paper prints errors inside the prompt, where the text's start is ambiguous."),
-    ]  # fmt: skip
-    headings = ("Choice", "In this run", "Why the default is what it is")
-    return [dict(zip(headings, row, strict=True)) for row in rows]
+def _marks(recalled: str, original: str) -> tuple[str, str]:
+    """For each character of either text, "1" if an optimal alignment edits it, else "0"."""
+    wrong = missing = ""
+    for block in Levenshtein.opcodes(recalled, original):
+        flag = "0" if block.tag == "equal" else "1"
+        wrong += flag * (block.src_end - block.src_start)
+        missing += flag * (block.dest_end - block.dest_start)
+    return wrong, missing

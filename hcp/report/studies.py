@@ -7,13 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from hcp.analysis.phrases import listing
 from hcp.report.figures.captions import Caption
 from hcp.report.page import picture, render
 from hcp.storage.tables import read_table
-from hcp.studies.joining import labelled
+from hcp.studies.results import labelled
 from hcp.studies.spec import Study, study_of
-from hcp.studies.wording import as_cells
+from hcp.studies.wording import as_cells, listing
 
 TEMPLATE = Path(__file__).with_name("studies.html")
 _DRAWN_AS = {
@@ -27,7 +26,8 @@ _DRAWN_AS = {
 
 
 def studies_page(title: str, tables: Sequence[Path], smoke: bool, root: str | None = None) -> str:
-    sections = list(map(section, tables))
+    """One page, with a section for each of these studies' tables."""
+    sections = [section(path) for path in tables]
     devices = sorted({device for own in sections for device in own["devices"]})
     provenance = {"Device": "; ".join(devices)}
     return render(
@@ -53,24 +53,36 @@ def section(path: Path, linked_from: Path | None = None) -> dict[str, Any]:
 
 def _caption(study: Study) -> Caption:
     first = study.figure[0]
-    kind = "shares" if first.get("share") else first.get("kind", "points")
-    kind = "scores" if study.kind == "application" and kind == "points" else kind
+    kind = first.get("kind", "points")
+    if first.get("share"):
+        kind = "shares"
+    elif kind == "points" and study.kind == "application":
+        kind = "scores"
     labels = dict.fromkeys(panel["label"] for panel in study.figure if panel.get("label"))
-    subject = study.caption or f"{listing(labels or ['The results'])}, for each condition."
+    subject = study.caption or f"For each condition: {listing(labels or ['its results'])}."
     return Caption(f"A chart. {subject}", f"{subject} {_DRAWN_AS[kind]}".strip())
 
 
 def _tuning(table: pd.DataFrame, study: Study) -> list[dict[str, str]]:
+    """The table of what tuning chose for each condition."""
     tuned = labelled(table[table.chosen != "{}"], list(study.vary), study)
     rows = []
     for row in tuned.drop_duplicates("condition").to_dict("records"):
         choice = ", ".join(f"{key} {value}" for key, value in json.loads(row["chosen"]).items())
-        edge = " (at the edge of what was tried)" * row["at_edge"]
-        rows.append({"Condition": row["condition"], "Tuning chose": choice + edge})
+        rows.append(
+            {
+                "Condition": row["condition"],
+                "Tuning chose": choice,
+                "At the edge of what was tried": "yes" if row["at_edge"] else "no",
+            }
+        )
     return rows
 
 
 def _sounds(table: pd.DataFrame) -> dict[str, bytes]:
+    """The original sound and each network's playback, as WAV files, if the task is a sound."""
     rows = table.reindex(columns=["condition", "wav", "original_wav"]).dropna()
-    original = {"The original": rows.original_wav.iloc[0]} if len(rows) else {}
-    return original | dict(zip(rows.condition, rows.wav, strict=True))
+    if rows.empty:
+        return {}
+    playbacks = dict(zip(rows.condition, rows.wav, strict=True))
+    return {"The original": rows.original_wav.iloc[0]} | playbacks

@@ -1,1 +1,5 @@
-"""Studies. Each is a file in `config/studies` or `config/applications`, and has one of `kinds`."""
+"""Studies: questions that are asked in a file, and answered by training and a fixed rule.
+
+`reading` checks a study's file, and `cells` expands it into jobs. In each job, `trials` tunes and
+trains one condition. `results` joins their rows, and answers by the rule of the study's kind.
+"""

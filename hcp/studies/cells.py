@@ -8,14 +8,17 @@ from typing import Any, NamedTuple
 from hcp.errors import HcpError
 from hcp.settings import FIELDS
 from hcp.storage.hashes import digest
-from hcp.studies.condition import Condition, budget_of
+from hcp.studies.condition import Choice, Condition
 from hcp.studies.spec import Application, Study
 from hcp.tasks.registry import TASKS
 from hcp.validation import convert, parse, require_known
 
 Values = dict[str, Any]
-_RIVALS = ({"gflop", "passes", "iterations"}, {"through_time", "depth"})  # each decides one thing
+# The keys in each set decide the same thing, so a condition may have only one of them.
+_RIVALS = ({"gflop", "passes", "iterations"}, {"through_time", "depth"})
+_OPTION_TYPES = {"int": int, "float": float, "bool": bool, "str": str}
 _SMOKE_BUDGETS = {"gflop": 0.01, "passes": 4}
+_SMOKE_COUNT = 2  # of seeds, of candidates, and of the values of a varied key
 
 
 class Cell(NamedTuple):
@@ -24,7 +27,7 @@ class Cell(NamedTuple):
 
     @property
     def job(self) -> str:
-        """Cells that train the same share a name, and more seeds or cells change none."""
+        """The name of its job. Cells that train alike share it, and more seeds do not change it."""
         label, settings, *rest = self.condition
         content = settings.select("text", "training", "task"), settings.models, rest
         readable = re.sub(r"[^A-Za-z0-9]+", "-", label)[:40]
@@ -32,100 +35,116 @@ class Cell(NamedTuple):
 
 
 def cells_of(study: Study, asked: Mapping[str, Any], smoke: bool = False) -> list[Cell]:
-    """`asked` has the settings from the command line, which take the place of the study's own."""
-    if smoke:
-        asked = {key: value for key, value in asked.items() if _smoke_leaves(study, key)}
-    for key in asked:
-        if reason := _why_not(study, key):
-            raise HcpError(f"`{key}` cannot be given here: {reason}.")
-    varied = {
-        key: [_valid(study, key, value) for value in values] for key, values in study.vary.items()
-    }
-    for key, values in varied.items():
+    """All cells of a study. `asked` has the command line's settings, which replace its own."""
+    accepted = _accepted(study, asked, smoke)
+    varied = {}
+    for key, given in study.vary.items():
+        values = [_converted(study, key, value) for value in given]
         if len(set(values)) < len(values):
             raise HcpError(f"`vary` has a value of `{key}` twice.")
-    points = _points({key: values[: 2 if smoke else None] for key, values in varied.items()})
+        varied[key] = values[:_SMOKE_COUNT] if smoke else values
     cells = []
-    for point, label in itertools.product(points, study.conditions):
+    for point, label in itertools.product(_combinations(varied), study.conditions):
         try:
-            cells.append(Cell(point, _condition(study, label, point, asked, smoke)))
+            cells.append(Cell(point, _condition(study, label, point, accepted, smoke)))
         except HcpError as error:
             raise HcpError(f"Condition {label!r}: {error}") from None
+
     tuned = [own.get("tuned", study.settings.get("tuned")) for own in study.conditions.values()]
     if study.grids and not any([*tuned, *varied.get("tuned", [])]):
         raise HcpError("`grids` is not used: no condition has `tuned: true`.")
     if study.widen and not study.grids:
         raise HcpError("`widen` is not used: the study has no `grids`.")
-    _check_budgets(study, [cell.condition for cell in cells])
+    if study.kind == "baselines":
+        _check_budgets([cell.condition for cell in cells])
     return cells
 
 
-def _why_not(study: Study, key: str) -> str | None:
+def _refusal(study: Study, key: str) -> str | None:
+    """Why the study cannot follow this setting from the command line, if it cannot."""
     if key not in (*study.usable(), "seeds", "models"):
-        return "the study has no use for it"
+        return f"`{key}` cannot be given here: the study has no use for it."
     if key in study.vary or any(key in own for own in study.conditions.values()):
-        return "the study's conditions set it themselves"
+        return f"`{key}` cannot be given here: the study's conditions set it themselves."
     return None
 
 
-def _smoke_leaves(study: Study, key: str) -> bool:
-    return key not in (*study.smoke_settings, "seeds", "models") and not _why_not(study, key)
+def _accepted(study: Study, asked: Mapping[str, Any], smoke: bool) -> Values:
+    """The asked settings that the study follows. Only a smoke run passes over any."""
+    if smoke:
+        fixed = (*study.smoke_settings, "seeds", "models")
+        return {key: asked[key] for key in asked if key not in fixed and not _refusal(study, key)}
+    for key in asked:
+        if refusal := _refusal(study, key):
+            raise HcpError(refusal)
+    return dict(asked)
 
 
-def _condition(
-    study: Study, label: str, point: Values, asked: Mapping[str, Any], smoke: bool
-) -> Condition:
-    shared, own = dict(study.settings), dict(study.conditions[label])
-    shared_options, options = (
-        convert("options", d.pop("options", {}), Values) for d in (shared, own)
-    )
-    for rivals in _RIVALS:
-        if rivals & {*own, *options}:  # a condition's own budget takes the shared one's place
-            for key in rivals:
-                shared.pop(key, None)
-                shared_options.pop(key, None)
-    own, options = shared | own, shared_options | options
+def _condition(study: Study, label: str, point: Values, asked: Values, smoke: bool) -> Condition:
+    """One condition at one combination of `vary`, with all its settings decided."""
+    own, options = _written(study, label)
     ignored = convert("ignores", own.pop("ignores", []), list[str])
     require_known("key in `ignores`", ignored, study.vary)
     require_known("setting", own, [*study.usable(), "models", "tuned"])
-
-    point = {key: value for key, value in point.items() if key not in ignored}
-    if twice := point.keys() & {*own, *options}:
-        raise HcpError(
-            f"`{twice.pop()}` is both set and varied. Remove one, or list it in `ignores`."
-        )
-    tuned = convert("tuned", own.pop("tuned", point.pop("tuned", False)), bool)
-    own |= {key: value for key, value in point.items() if key in FIELDS}
-    options |= {key: value for key, value in point.items() if key not in FIELDS}
+    for key, value in point.items():
+        if key in ignored:
+            continue
+        if key in own or key in options:
+            raise HcpError(f"`{key}` is both set and varied. Remove one, or list it in `ignores`.")
+        if key in FIELDS or key == "tuned":
+            own[key] = value
+        else:
+            options[key] = value
+    tuned = convert("tuned", own.pop("tuned", False), bool)
     given = {"models": study.traits.models or ["clones"], "seeds": study.seeds, **own, **asked}
-    options = _options(study, options, given, tuned)
+    options = _checked_options(study, options, given, tuned)
     if smoke:
-        given |= {k: v for k, v in study.smoke_settings.items() if k not in point}
-        given["seeds"] = 1 if study.seeds == 1 else 2
+        varied = point.keys() - set(ignored)
+        given |= {key: value for key, value in study.smoke_settings.items() if key not in varied}
+        given["seeds"] = 1 if study.seeds == 1 else _SMOKE_COUNT
         options |= {key: value for key, value in _SMOKE_BUDGETS.items() if key in options}
 
     settings = parse(study.defaults(given))
     _check_models(study, settings.models)
-    candidates = _candidates(study, given)[: 2 if smoke else None] if tuned else []
-    tuning_seeds = [settings.seed_list[0]] if isinstance(study, Application) else study.tuning_seeds
-    if candidates and not isinstance(study, Application):
-        if not tuning_seeds or set(tuning_seeds) & set(settings.seed_list):
-            raise HcpError(
-                "There should be tuning seeds, and they must differ from the measured ones."
-            )
-        parse({"seeds": tuning_seeds})
+    candidates = _candidates(study, given) if tuned else []
+    if smoke:
+        candidates = candidates[:_SMOKE_COUNT]
+    if isinstance(study, Application):
+        tuning_seeds = [settings.seed_list[0]]
+    else:
+        tuning_seeds = study.tuning_seeds
+        if candidates:
+            _check_tuning_seeds(tuning_seeds, settings.seed_list)
     widen = study.widen and bool(candidates) and not smoke
     return Condition(label, settings, options, candidates, tuning_seeds, widen)
 
 
-def _options(study: Study, options: Values, given: Values, tuned: bool) -> Values:
-    require_known("option", options, study.traits.options)
-    options = {key: _valid(study, key, value) for key, value in options.items()}
-    if missing := set(study.traits.series) - options.keys():
-        raise HcpError(f"It needs the option `{missing.pop()}`, in `options` or in `vary`.")
-    searched = {key for grid in study.grids for key in grid if tuned}
+def _written(study: Study, label: str) -> tuple[Values, Values]:
+    """The settings and the options that the file gives a condition: the shared, then its own."""
+    shared = dict(study.settings)
+    own = dict(study.conditions[label])
+    shared_options = convert("options", shared.pop("options", {}), Values)
+    own_options = convert("options", own.pop("options", {}), Values)
     for rivals in _RIVALS:
-        if len(both := sorted(rivals & {*options, *given, *searched})) > 1:
+        if rivals & {*own, *own_options}:  # a condition's own budget takes the shared one's place
+            for key in rivals:
+                shared.pop(key, None)
+                shared_options.pop(key, None)
+    return shared | own, shared_options | own_options
+
+
+def _checked_options(study: Study, options: Values, given: Values, tuned: bool) -> Values:
+    require_known("option", options, study.traits.options)
+    options = {key: _converted(study, key, value) for key, value in options.items()}
+    for key in study.traits.series:
+        if key not in options:
+            raise HcpError(f"It needs the option `{key}`, in `options` or in `vary`.")
+    decided = {*options, *given}
+    if tuned:
+        decided.update(*study.grids)
+    for rivals in _RIVALS:
+        both = sorted(rivals & decided)
+        if len(both) > 1:
             raise HcpError(f"`{both[0]}` and `{both[1]}` decide the same thing. Give only one.")
     if isinstance(study, Application) and "baseline" in options:
         require_known("baseline", [options["baseline"]], TASKS[study.task].baselines)
@@ -133,50 +152,59 @@ def _options(study: Study, options: Values, given: Values, tuned: bool) -> Value
 
 
 def _check_models(study: Study, models: tuple[str, ...]) -> None:
-    if study.traits.models and sorted(models) != sorted(study.traits.models):
-        raise HcpError(f"`models` should be {' and '.join(study.traits.models)}.")
-    if not study.traits.models and len(models) > 1:
+    needed = study.traits.models
+    if needed and sorted(models) != sorted(needed):
+        raise HcpError(f"`models` should be {' and '.join(needed)}.")
+    if not needed and len(models) > 1:
         raise HcpError("`models` should name one model. Give each a condition of its own.")
-    if "ngram" in models and study.kind in ("application", "cue", "depth", "gradients"):
+    if "ngram" in models and study.traits.needs_network:
         raise HcpError("`models` should be clones or regular.")
 
 
-def _check_budgets(study: Study, conditions: list[Condition]) -> None:
-    budgets = {budget_of(one.options) for one in conditions}
-    with_clones = {budget_of(one.options) for one in conditions if "clones" in one.settings.models}
-    if study.kind == "baselines" and budgets - with_clones:
+def _check_tuning_seeds(tuning_seeds: list[int], measured: tuple[int, ...]) -> None:
+    if not tuning_seeds or set(tuning_seeds) & set(measured):
+        raise HcpError("There should be tuning seeds, and they must differ from the measured ones.")
+    parse({"seeds": tuning_seeds})
+
+
+def _check_budgets(conditions: list[Condition]) -> None:
+    with_clones = {one.budget for one in conditions if "clones" in one.settings.models}
+    if any(one.budget not in with_clones for one in conditions):
         raise HcpError("Each kind of budget needs a condition with clones, as its reference.")
 
 
-def _candidates(study: Study, given: Values) -> list[Values]:
-    """What is given is not tuned. A given optimiser keeps only the grids that are meant for it."""
+def _candidates(study: Study, given: Values) -> list[Choice]:
+    """The choices that tuning has: the grids' combinations, without the settings that are given."""
     if not study.grids:
         raise HcpError("It is `tuned`, but the study has no `grids`.")
-    points = [point for grid in study.grids for point in _points(grid)]
-    fitting = [p for p in points if p.get("optimiser") == given.get("optimiser")]
+    points = [point for grid in study.grids for point in _combinations(grid)]
+    if "optimiser" in given:  # it keeps only the grids that are meant for it, if there are any
+        points = [one for one in points if one.get("optimiser") == given["optimiser"]] or points
     candidates = []
-    for point in (fitting if "optimiser" in given else None) or points:
+    for point in points:
         require_known("setting in `grids`", point, study.usable())
-        free = {key: value for key, value in point.items() if key not in given}
-        settings = parse(study.defaults(given | free))
-        follows = ["learning_rate"] * ("optimiser" in free and "learning_rate" not in given)
-        choice = {key: getattr(settings, key) for key in FIELDS if key in (*free, *follows)}
-        candidates += [choice] * (choice not in candidates)
-    return candidates if len(candidates) > 1 or candidates[0] else []
+        settings = parse(study.defaults(point | given))
+        free = point.keys() - given.keys()
+        if "optimiser" in free and "learning_rate" not in given:
+            free.add("learning_rate")  # each optimiser has a default rate of its own
+        choice = {key: getattr(settings, key) for key in FIELDS if key in free}
+        if choice not in candidates:
+            candidates.append(choice)
+    return [] if candidates == [{}] else candidates
 
 
-def _points(grid: Mapping[str, list[Any]]) -> list[Values]:
+def _combinations(grid: Mapping[str, list[Any]]) -> list[Values]:
     return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
 
 
-def _valid(study: Study, key: str, value: Any) -> Any:
+def _converted(study: Study, key: str, value: Any) -> Any:
     """One value of a setting or of an option, in its proper type."""
     if key == "tuned":
         return convert(key, value, bool)
     require_known("setting or option", [key], [*study.usable(), *study.traits.options])
     if key in FIELDS:
         return convert(key, value, FIELDS[key].type)
-    value = convert(key, value, study.traits.options[key])
+    value = convert(key, value, _OPTION_TYPES[study.traits.options[key]])
     if type(value) in (int, float) and value <= 0:
         raise HcpError(f"The option `{key}` should be above 0.")
     return value

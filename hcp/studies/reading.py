@@ -4,38 +4,44 @@ import ast
 import dataclasses
 import re
 from collections.abc import Mapping
+from dataclasses import MISSING
 from typing import Any
 
 from hcp.errors import HcpError
-from hcp.storage.places import PACKAGE
-from hcp.studies.spec import Application, Study
+from hcp.studies.spec import KINDS, Application, Study
 from hcp.tasks.registry import module_of
 from hcp.validation import convert, require_known
 
-# What each kind of panel needs, and what else it may have.
+# The keys that each kind of panel needs, and those that it may also have.
 _PANELS = {
-    "points": ("x label", "log where split"),
-    "curves": ("x y label", "log log_y where split title share by chance x_label"),
-    "verdicts": ("", ""),
-    "methods": ("", ""),
+    "points": (["x", "label"], ["log", "where", "split"]),
+    "curves": (
+        ["x", "y", "label"],
+        ["log", "log_y", "where", "split", "title", "share", "by", "chance", "x_label"],
+    ),
+    "verdicts": ([], []),
+    "methods": ([], []),
 }
 
 
 def read_study(content: Any, form: type[Study] = Study) -> Study:
+    """The study that a file's content describes. `form` is `Study` or `Application`."""
     if not isinstance(content, Mapping):
         raise HcpError("A study should be a list of keys, each with its value.")
     fields = {field.name: field for field in dataclasses.fields(form)}
     require_known("key", content, fields)
     for key, field in fields.items():
-        if field.default is field.default_factory is dataclasses.MISSING and key not in content:
+        is_needed = field.default is MISSING and field.default_factory is MISSING
+        if is_needed and key not in content:
             raise HcpError(f"The key `{key}` is missing.")
     study = form(**{key: convert(key, value, fields[key].type) for key, value in content.items()})
 
-    kinds = {path.parent.name for path in PACKAGE.glob("studies/kinds/*/measure.py")}
-    kinds = {"application"} if isinstance(study, Application) else kinds - {"application"}
-    require_known("kind", [study.kind], sorted(kinds))
-    grids = [*study.grids, study.vary]
-    if not (study.conditions and study.figure and all(all(grid.values()) for grid in grids)):
+    if isinstance(study, Application):
+        require_known("kind", [study.kind], ["application"])
+    else:
+        require_known("kind", [study.kind], sorted(KINDS.keys() - {"application"}))
+    lists = [values for grid in (*study.grids, study.vary) for values in grid.values()]
+    if not all([study.conditions, study.figure, *lists]):
         raise HcpError("`conditions`, `figure` and each list in `vary` and `grids` need an entry.")
     _check_references(study)
     _check_wording(study)
@@ -55,7 +61,7 @@ def _check_references(study: Study) -> None:
         if study.reference not in networks:
             raise HcpError(f"The `reference` should be a network, and {study.reference} is not.")
     if isinstance(study, Application):
-        module_of(study.task)
+        module_of(study.task)  # which refuses an unknown task
         if not networks:
             raise HcpError("One of the `conditions` should be a network.")
         require_known("key of `target`", study.target, ["value", "against"])
@@ -66,11 +72,12 @@ def _check_references(study: Study) -> None:
 
 
 def _check_wording(study: Study) -> None:
-    require_known("outcome in `answers`", study.answers, study.traits.outcomes.split())
+    require_known("outcome in `answers`", study.answers, study.traits.outcomes)
     for answer in study.answers.values():
-        facts = re.findall(r"\{([^{}]*)\}", answer)
-        require_known("fact in `answers`", facts, study.traits.facts.split())
-        if not answer or answer.count("{") + answer.count("}") != 2 * len(facts):
+        text = answer if isinstance(answer, str) else " ".join(answer)
+        facts = re.findall(r"\{([^{} ]*)\}", text)
+        require_known("fact in `answers`", facts, study.traits.facts)
+        if not text or text.count("{") + text.count("}") != 2 * len(facts):
             raise HcpError("Each of the `answers` needs words, with braces only around a fact.")
     require_known("key in `labels`", study.labels, study.vary)
     if any(len(set(names)) != len(study.vary[key]) for key, names in study.labels.items()):
@@ -80,14 +87,12 @@ def _check_wording(study: Study) -> None:
 def _check_figure(study: Study) -> None:
     kind = study.figure[0].get("kind", "points")
     require_known("kind of panel", [kind], _PANELS)
-    needed, optional = (names.split() for names in _PANELS[kind])
+    needed, optional = _PANELS[kind]
     if not needed and (kind != study.kind or len(study.figure) > 1):
         raise HcpError(f"A `{kind}` panel is the whole figure of a study of that kind.")
     if kind == "methods" and len(study.vary) > 2:
         raise HcpError("At most two settings can be varied: a heat map has no more sides.")
-    tuned = [key for grid in study.grids for key in grid]
-    columns = [*study.traits.columns.split(), *study.traits.series, *study.vary, *tuned, "seed"]
-    columns += set.intersection(*map(set, study.conditions.values())) & set(study.shown_settings())
+    columns = _columns(study)
     for panel in study.figure:
         require_known("key of a panel", panel, ["kind", *needed, *optional])
         if missing := [key for key in needed if key not in panel]:
@@ -98,10 +103,24 @@ def _check_figure(study: Study) -> None:
         varied = [panel[key] for key in ("split", "by") if key in panel]
         require_known("key of `vary` in a panel", varied, study.vary)
         convert("chance", panel.get("chance", 0), float)
-        require_known("column", _names(panel.get("where", "0")), [*columns, "condition", "model"])
+        if "where" in panel:
+            require_known("column", _names_in(panel["where"]), [*columns, "condition", "model"])
 
 
-def _names(condition: Any) -> list[str]:
+def _columns(study: Study) -> list[str]:
+    """The columns of the study's table that a panel may draw."""
+    tuned = [key for grid in study.grids for key in grid]
+    in_every_condition = [
+        key
+        for key in study.shown_settings()
+        if all(key in own for own in study.conditions.values())
+    ]
+    own = [*study.traits.columns, *study.traits.series]
+    return [*own, *study.vary, *tuned, "seed", *in_every_condition]
+
+
+def _names_in(condition: Any) -> list[str]:
+    """The names that a panel's `where` reads."""
     try:
         tree = ast.parse(str(condition), mode="eval")
     except SyntaxError:

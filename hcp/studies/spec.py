@@ -1,22 +1,50 @@
-"""A study as its file describes it. `docs/studies.md` is the manual. Imports no NumPy."""
+"""A study as its file describes it, and the kinds that it can have. Imports no NumPy."""
 
-import importlib
-from collections.abc import Mapping
+import tomllib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
 
 from hcp.settings import FIELDS, keys
-from hcp.studies.kinds import Kind
 from hcp.tasks.registry import FIT_KEYS, module_of, with_defaults
+
+Answer = str | list[str]  # whole sentences, as `wording.fill` takes them
+
+
+class Kind(NamedTuple):
+    """One entry of `kinds.toml`: what a study may ask of a kind, and the kind's own sentences."""
+
+    columns: Sequence[str]  # of its rows, which a figure may draw
+    outcomes: Sequence[str]  # of its rule
+    facts: Sequence[str]  # that its rule gives, and that an answer may quote
+    answers: Mapping[str, Answer]  # for an outcome, or `otherwise`
+    detail: str = ""  # a further question that the same runs answer
+    detail_answers: Mapping[str, Answer] = {}
+    options: Mapping[str, str] = {}  # that a condition may have: each an int, float, bool or str
+    series: Sequence[str] = ()  # options that it needs, and that its rule runs along
+    spans: Sequence[str] = ()  # settings whose varied values its rule compares itself
+    given: Sequence[str] = ()  # settings or options that its rule wants as columns
+    own_settings: Sequence[str] = ()  # that it sets itself, or has no use for
+    models: Sequence[str] = ()  # that each condition must have; by default any one
+    needs_network: bool = False  # so that a model cannot be an n-gram
+    has_reference: bool = False
+    has_margin: bool = False
+
+
+_ENTRIES = tomllib.loads(Path(__file__).with_name("kinds.toml").read_text("utf-8"))
+KINDS = {name: Kind(**entry) for name, entry in _ENTRIES.items()}
 
 
 @dataclass(frozen=True)
 class Study:
+    """The keys of a study's file. `docs/studies.md` says what they mean."""
+
     question: str
     rule: str
     figure: list[dict[str, Any]]
     conditions: dict[str, dict[str, Any]]
-    answers: dict[str, str] = field(default_factory=dict)
+    answers: dict[str, Answer] = field(default_factory=dict)
     limits: str = ""
     caption: str = ""
     position: int = 100  # in the report
@@ -32,29 +60,39 @@ class Study:
     tuning_seeds: list[int] = field(default_factory=lambda: [100, 101])
 
     smoke_settings: ClassVar[dict[str, Any]] = {
-        "length": 40, "hidden": 12, "iterations": 4, "start": None, "occurrence": None,
-    }  # fmt: skip
+        "length": 40,
+        "hidden": 12,
+        "iterations": 4,
+        "start": None,
+        "occurrence": None,
+    }
 
     @property
     def traits(self) -> Kind:
-        return importlib.import_module(f"{__package__}.kinds.{self.kind}").KIND
+        return KINDS[self.kind]
 
     def shown_settings(self) -> list[str]:
-        """Those that become columns, besides what is varied or tuned."""
-        drawn = [panel.get("x") for panel in self.figure]
-        own = [key for key in FIELDS if key in drawn and key not in self.traits.columns.split()]
-        return [*self.traits.spans, *self.traits.given, *own]
+        """The settings that become columns of the table, besides what is varied or tuned."""
+        along_x = [panel.get("x") for panel in self.figure]
+        drawn = [key for key in FIELDS if key in along_x and key not in self.traits.columns]
+        return [*self.traits.spans, *self.traits.given, *drawn]
 
     def usable(self) -> list[str]:
-        """The settings that have a meaning here."""
+        """The settings that have a meaning in this study."""
         return [key for key in keys("text", "training") if key not in self.traits.own_settings]
 
     def defaults(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The given settings, with any defaults that differ from those of `Settings`."""
         return dict(given)
 
     def modules(self, part: str) -> list[str]:
-        """The module of the kind for this part of the work, and any that it imports by name."""
-        return [f"{__package__}.kinds.{self.kind}.{part}"]
+        """The modules that a job imports by name, for a `measure`, `baseline` or `conclusion`.
+
+        The first has the class `Measure`, or the function `conclude`.
+        """
+        if part == "baseline":
+            return [f"{__package__}.baseline_trials"]
+        return [f"{__package__}.kinds.{self.kind}"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,5 +118,6 @@ class Application(Study):
 
 
 def study_of(content: Mapping[str, Any]) -> Study:
-    """From the fields of one that was checked before."""
-    return (Application if "task" in content else Study)(**content)
+    """A study from stored keys, which were checked when it ran."""
+    form = Application if "task" in content else Study
+    return form(**content)

@@ -1,9 +1,7 @@
 """Trials on a text, which are tuned on other seeds than those that are measured."""
 
-import contextlib
 import dataclasses
 import math
-import time
 from abc import abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,8 +13,8 @@ from hcp.data.corpus import extract
 from hcp.engine.size import Size
 from hcp.errors import DivergedError
 from hcp.settings import Settings
-from hcp.studies.edges import Choice
-from hcp.studies.trials import SURVIVORS, Row, Trials
+from hcp.studies.condition import Choice
+from hcp.studies.trials import Row, Trials
 from hcp.training.run import Run
 from hcp.training.text import train_runs
 
@@ -28,6 +26,8 @@ class Trial(NamedTuple):
 
 
 class TextTrials(Trials[Trial]):
+    """Trains on a text. A kind of study gives `merit` and `measure`, and may give its own text."""
+
     rounds: tuple[float, ...] = (1 / 4, 1)
     recalls = True  # after every sweep
 
@@ -37,26 +37,28 @@ class TextTrials(Trials[Trial]):
 
     @abstractmethod
     def merit(self, trial: Trial) -> float:
-        """For tuning. More is better."""
+        """The score by which tuning chooses. More is better."""
 
     @abstractmethod
-    def measure(self, trial: Trial) -> list[Row]: ...
+    def measure(self, trial: Trial) -> list[Row]:
+        """The kind's own columns, in one or more rows."""
 
     def load(self, data: Path | None) -> None:
         self.corpus = extract(self.settings, data.read_bytes() if data else b"").text
 
     def run(self, choice: Choice, seed: int, share: float, earlier: Trial | None) -> Trial:
         text, settings = self.task(self.settings.replace(**choice), seed)
-        initial = earlier.initial if earlier else Run.untrained(text, self.model, settings, seed)
-        so_far = earlier.trained if earlier else initial
-        if so_far is None:
-            return Trial(text, initial, None)
+        if earlier is None:
+            untrained = Run.untrained(text, self.model, settings, seed)
+            earlier = Trial(text, untrained, untrained)
+        if earlier.trained is None:
+            return earlier
         shorter = settings.replace(iterations=math.ceil(share * settings.iterations))
-        run = dataclasses.replace(so_far, settings=shorter)
         try:
-            return Trial(text, initial, self.train(run, text))
+            trained = self.train(dataclasses.replace(earlier.trained, settings=shorter), text)
         except DivergedError:
-            return Trial(text, initial, None)
+            trained = None
+        return Trial(text, earlier.initial, trained)
 
     def train(self, run: Run, text: str) -> Run:
         return train_runs([run], text, self.backend, self.recalls)[0]
@@ -65,41 +67,23 @@ class TextTrials(Trials[Trial]):
         return Size.of_text(settings, self.model, len(text), len(set(text)))
 
     def within_budget(self, settings: Settings, text: str) -> Settings:
-        """The options `gflop` and `passes` buy a number of sweeps."""
+        """The settings, with as many sweeps as the option `gflop` or `passes` buys."""
         size = self.size(settings, text)
-        costs = {"gflop": size.flops(monitors=False) / 1e9, "passes": size.learners}
-        for budget in costs.keys() & self.options.keys():
-            return settings.replace(iterations=max(1, int(self.options[budget] / costs[budget])))
-        return settings
-
-    def expected_seconds(self) -> float:
-        """Of tuning and all seeds, from the time of two sweeps on the start of the text."""
-        text, settings = self.task(self.settings.replace(**(self.candidates or [{}])[0]), 0)
-        brief, start = settings.replace(iterations=2), text[: max(100, settings.prompt + 2)]
-        whole, part = self.size(brief, text), self.size(brief, start)
-        whole.check_memory(self.backend.memory())
-        ends = []
-        with contextlib.suppress(DivergedError):
-            runs = [Run.untrained(start, self.model, brief, 0)]
-            train_runs(
-                runs,
-                start,
-                self.backend,
-                self.recalls,
-                lambda _: ends.append(time.perf_counter()),
-                0,
-            )
-        a_sweep = (ends[1] - ends[0]) * whole.flops() / part.flops() if len(ends) == 2 else 0
-        first, count = self.rounds[0], len(self.candidates)
-        tuning = count * first + math.ceil(SURVIVORS * count) * (1 - first)
-        return a_sweep * settings.iterations * (tuning * len(self.tuning_seeds) + len(self.seeds))
+        if "gflop" in self.options:
+            sweeps = self.options["gflop"] / (size.flops(monitors=False) / 1e9)
+        elif "passes" in self.options:
+            sweeps = self.options["passes"] / size.learners
+        else:
+            return settings
+        return settings.replace(iterations=max(1, int(sweeps)))
 
     def badness(self, trials: Sequence[Trial]) -> tuple[float, float]:
-        """Mean merit first, then the last sweep's loss."""
+        """Ranks by mean merit, and then by the last sweep's loss. Diverging is worst."""
         losses = [trial.trained.loss[-1].mean(dtype=float) for trial in trials if trial.trained]
         if len(losses) < len(trials):
             return math.inf, math.inf
-        return -float(np.mean(list(map(self.merit, trials)))), float(np.mean(losses))
+        merits = [self.merit(trial) for trial in trials]
+        return -float(np.mean(merits)), float(np.mean(losses))
 
     def rows(self, trial: Trial) -> list[Row]:
         return [{"diverged": trial.trained is None} | row for row in self.measure(trial)]

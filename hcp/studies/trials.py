@@ -1,4 +1,4 @@
-"""The runs of one condition: the one tuner, and then a run for each seed."""
+"""The runs of one condition: tuning, and then a run for each seed."""
 
 import json
 import logging
@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from hcp.backends.base import Backend
-from hcp.studies.condition import Condition
-from hcp.studies.edges import Choice, beyond
+from hcp.settings import FIELDS
+from hcp.studies.condition import Choice, Condition
 
 log = logging.getLogger(__name__)
 SURVIVORS = 1 / 3  # of the candidates, from one round of tuning to the next
 MAX_WIDENINGS = 8  # candidates beyond the grids
 Row = dict[str, Any]
-T = TypeVar("T")
+T = TypeVar("T")  # the result of one run
 
 
 class Tuning(NamedTuple):
@@ -25,20 +25,27 @@ class Tuning(NamedTuple):
 
 
 class Trials(ABC, Generic[T]):
+    """Tunes a condition and measures its seeds. A subclass says how to run and to score one."""
+
     rounds: tuple[float, ...] = (1,)  # the share of the sweeps that each round of tuning reaches
 
     def __init__(
         self, condition: Condition, model: str, data: Path | None, backend: Backend
     ) -> None:
-        self.condition, self.model, self.backend = condition, model, backend
-        self.settings, self.options = condition.settings, condition.options
-        self.candidates, self.tuning_seeds = condition.candidates, condition.tuning_seeds
+        self.condition = condition
+        self.model = model
+        self.backend = backend
+        self.settings = condition.settings
+        self.options = condition.options
+        self.candidates = condition.candidates
+        self.tuning_seeds = condition.tuning_seeds
         self.seeds = self.settings.seed_list
-        self._tuned: dict[int, T] = {}  # the best candidate's trials, by seed
+        self._best_trials: dict[int, T] = {}  # by tuning seed
         self.load(data)
 
     @abstractmethod
-    def load(self, data: Path | None) -> None: ...
+    def load(self, data: Path | None) -> None:
+        """Read what is trained on."""
 
     @abstractmethod
     def run(self, choice: Choice, seed: int, share: float, earlier: T | None) -> T:
@@ -46,13 +53,14 @@ class Trials(ABC, Generic[T]):
 
     @abstractmethod
     def badness(self, trials: Sequence[T]) -> tuple[float, ...]:
-        """Of one candidate on the tuning seeds. The lowest wins."""
+        """How badly one candidate did on the tuning seeds. The lowest wins."""
 
     @abstractmethod
-    def rows(self, trial: T) -> list[Row]: ...
+    def rows(self, trial: T) -> list[Row]:
+        """What one run adds to the study's table."""
 
     def tune(self) -> Tuning:
-        """The best candidate, by successive halving."""
+        """Choose the best candidate, by successive halving."""
         if not self.candidates:
             return Tuning({})
         field: list[tuple[Choice, dict[int, T]]] = [(choice, {}) for choice in self.candidates]
@@ -62,29 +70,81 @@ class Trials(ABC, Generic[T]):
                     trials[seed] = self.run(choice, seed, share, trials.get(seed))
             field.sort(key=lambda entry: self.badness(list(entry[1].values())))
             field = field[: math.ceil(SURVIVORS * len(field))]
-        choice, self._tuned = field[0]
+        choice, self._best_trials = field[0]
         if self.condition.widen:
-            tuning = self._widened(choice)
+            tuning = self._widen(choice)
         else:
             tuning = Tuning(choice, "learning_rate" in beyond(choice, self.candidates))
         log.info("%s: tuning chose %s", self.condition.label, tuning.choice)
         return tuning
 
-    def _widened(self, best: Choice) -> Tuning:
+    def _widen(self, best: Choice) -> Tuning:
         """Go on past the grids' edges, until the best value of every setting is an inner one."""
         tried = list(self.candidates)
         for _ in range(MAX_WIDENINGS):
-            if not (further := beyond(best, tried)):
+            further = beyond(best, tried)
+            if not further:
                 break
-            key = min(further, key=lambda key: key != "learning_rate")  # the rate matters most
-            tried.append(best | {key: further[key]})
-            trials = {seed: self.run(tried[-1], seed, 1, None) for seed in self.tuning_seeds}
-            if self.badness(list(trials.values())) < self.badness(list(self._tuned.values())):
-                best, self._tuned = tried[-1], trials
+            key = "learning_rate" if "learning_rate" in further else next(iter(further))
+            choice = best | {key: further[key]}
+            tried.append(choice)
+            trials = {seed: self.run(choice, seed, 1, None) for seed in self.tuning_seeds}
+            if self.badness(list(trials.values())) < self.badness(list(self._best_trials.values())):
+                best = choice
+                self._best_trials = trials
         return Tuning(best, bool(beyond(best, tried)))
 
     def rows_of(self, tuning: Tuning, seed: int) -> list[Row]:
-        run = {"condition": self.condition.label, "model": self.model, "seed": seed}
-        run |= {"chosen": json.dumps(tuning.choice), "at_edge": tuning.at_edge}
-        trial = self._tuned.get(seed) or self.run(tuning.choice, seed, 1, None)
-        return [run | row for row in self.rows(trial)]
+        """Run one seed with the chosen settings, unless tuning already has, and give its rows."""
+        trial = self._best_trials.get(seed) or self.run(tuning.choice, seed, 1, None)
+        shared = {
+            "condition": self.condition.label,
+            "model": self.model,
+            "seed": seed,
+            "chosen": json.dumps(tuning.choice),
+            "at_edge": tuning.at_edge,
+        }
+        return [shared | row for row in self.rows(trial)]
+
+
+def beyond(choice: Choice, tried: Sequence[Choice]) -> dict[str, Any]:
+    """For each number of the choice that is the lowest or highest tried, the next one further out.
+
+    Only choices that agree in all else but numbers count: a rate means something else to each
+    optimiser. A value that the setting does not allow, such as a negative noise, is left out.
+    """
+    family = [other for other in tried if _without_numbers(other) == _without_numbers(choice)]
+    further = {}
+    for key, value in choice.items():
+        if not _is_number(value):
+            continue
+        values = sorted({other[key] for other in family})
+        if len(values) > 1 and value in (values[0], values[-1]):
+            neighbour = values[1] if value == values[0] else values[-2]
+            outer = _one_step_on(neighbour, value)
+            if _is_allowed(key, outer):
+                further[key] = outer
+    return further
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float)
+
+
+def _without_numbers(choice: Choice) -> dict[str, Any]:
+    return {key: None if _is_number(value) else value for key, value in choice.items()}
+
+
+def _one_step_on(neighbour: float, edge: float) -> float:
+    """The value past the edge: by the same ratio, or across a zero by the same difference."""
+    outer = edge * edge / neighbour if min(edge, neighbour) > 0 else 2 * edge - neighbour
+    if isinstance(edge, int):
+        return math.ceil(outer) if outer > edge else math.floor(outer)
+    return float(f"{outer:.2g}")
+
+
+def _is_allowed(key: str, value: float) -> bool:
+    limits = FIELDS[key].metadata
+    lowest = limits.get("ge", 1 if isinstance(value, int) else -math.inf)
+    strictly_inside = limits.get("gt", -math.inf) < value < limits.get("lt", math.inf)
+    return strictly_inside and lowest <= value <= limits.get("le", math.inf)

@@ -1,24 +1,63 @@
-"""How a study's summary is written out."""
+"""Writes findings out: fills their facts into whole sentences, and their tables into text."""
 
-from collections.abc import Mapping, Sequence
+import string
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from hcp.analysis.phrases import number
+from hcp.analysis.formatting import number
+from hcp.studies.rules import Fact
 
 
-def cell(value: Any) -> str:
+def fill(answer: str | Sequence[str], facts: Mapping[str, Fact]) -> str:
+    """An answer with its facts in place of their `{names}`.
+
+    Of a list of sentences, any that quotes an empty list of names is left out.
+    """
+    if isinstance(answer, str):
+        written = {name: _written(fact) for name, fact in facts.items()}
+        return " ".join(answer.split()).format_map(written)
+    return " ".join(fill(one, facts) for one in answer if _has_its_names(one, facts))
+
+
+def _has_its_names(sentence: str, facts: Mapping[str, Fact]) -> bool:
+    quoted = [facts[name] for _, name, _, _ in string.Formatter().parse(sentence) if name]
+    return [] not in quoted and {} not in quoted
+
+
+def _written(fact: Fact) -> str:
+    """A fact as text. Names get quotation marks if their list would be unclear without."""
+    if not isinstance(fact, list | dict):
+        return str(fact)
+    names = list(fact)
+    if any("," in name or " and " in name for name in names):
+        names = [f'"{name}"' for name in names]
+    if isinstance(fact, dict):
+        names = [f"{name} ({value})" for name, value in zip(names, fact.values(), strict=True)]
+    return listing(names)
+
+
+def listing(items: Iterable[str]) -> str:
+    """A plain list, as in `a, b and c`."""
+    names = list(items)
+    if len(names) < 2:
+        return names[0] if names else "none"
+    return f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def as_cells(table: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
+    """A table in which every row has every column, as text."""
+    columns = dict.fromkeys(key for row in table for key in row)
+    return [{key: _cell(row.get(key, "")) for key in columns} for row in table]
+
+
+def as_text(table: Sequence[Mapping[str, Any]]) -> str:
+    """A table for the terminal."""
+    return pd.DataFrame(as_cells(table)).to_string(index=False)
+
+
+def _cell(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return number(value) if isinstance(value, float) else str(value)
-
-
-def as_cells(summary: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
-    """Every row with every column."""
-    columns = dict.fromkeys(key for row in summary for key in row)
-    return [{key: cell(row.get(key, "")) for key in columns} for row in summary]
-
-
-def as_text(summary: Sequence[Mapping[str, Any]]) -> str:
-    return pd.DataFrame(as_cells(summary)).to_string(index=False)

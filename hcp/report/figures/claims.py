@@ -1,24 +1,36 @@
-"""The evidence for each verdict: every seed's value, beside the value in the rule."""
+"""Figures of the paper's claims: the evidence for each verdict, and verdicts side by side."""
+
+import textwrap
 
 import numpy as np
 import pandas as pd
 
-from hcp.analysis.verdicts import claim_names
-from hcp.report.figures.style import COLOURS, GREY, Drawing, keep, panels, styled
+from hcp.analysis.claims import CLAIMS, NOT_APPLICABLE, all_verdicts, runs_in_study
+from hcp.analysis.verdicts import claim_names, table_of
+from hcp.report.figures.style import COLOURS, GREY, Drawing, keep, legend_below, panels, styled
+
+_MARKS = {
+    "replicated": ("o", "C2"),
+    "partly": ("D", "C4"),
+    "not replicated": ("X", "C1"),
+    NOT_APPLICABLE: ("_", GREY),
+}
 
 
 @styled()
-def draw(claims: pd.DataFrame) -> Drawing:
+def evidence(claims: pd.DataFrame) -> Drawing:
+    """For each claim, every seed's value beside the value in its rule."""
     figure, all_axes = panels(len(claims), height=0.85, needs=3.2)
     rows = claims.to_dict("records")
     for axes, name, row in zip(all_axes, claim_names(claims), rows, strict=True):
         axes.set_title(f"{name}: {row['measure']}", fontsize="small")
-        own = "regular" if row["model"] == "regular" else "clones"
-        for model, values, place in ((own, row["by_seed"], 0), ("regular", row["beside"], -1.1)):
+        own = (row["model"], row["by_seed"], 0)
+        beside = ("regular", row["beside"], -1.1)
+        for model, values, place in (own, beside):
+            colour = COLOURS["regular" if model == "regular" else "clones"]
             heights = place + np.linspace(-0.35, 0.35, len(values))
-            axes.plot(values, heights, "o", color=COLOURS[model], markersize=3, alpha=0.7)
-            measured = row["model"] if place == 0 else model
-            keep(axes, claim=name, model=measured, value=np.asarray(values, float), rule=row["bar"])
+            axes.plot(values, heights, "o", color=colour, markersize=3, alpha=0.7)
+            keep(axes, claim=name, model=model, value=np.asarray(values, float), rule=row["bar"])
         axes.plot([row["low"], row["high"]], [0.75, 0.75], color="black", linewidth=1.5)
         axes.plot(row["measured"], 0.75, "|", color="black", markersize=7)
         axes.axvline(row["bar"], color=GREY, linestyle="--", linewidth=1)
@@ -28,4 +40,24 @@ def draw(claims: pd.DataFrame) -> Drawing:
         if row["low"] == row["high"] == row["bar"]:
             axes.update_datalim([(row["bar"] - 1, 0), (row["bar"] + 1, 0)])
         axes.tick_params(labelsize="small")
+    return figure
+
+
+def of_study(groups: dict[str, pd.DataFrame]) -> Drawing:
+    """A lone condition's evidence, or else every condition's verdicts, from each one's rows."""
+    runs = {label: runs_in_study(rows) for label, rows in groups.items()}
+    if len(runs) == 1:
+        return evidence(table_of(*runs.values()))
+    figure, (axes,) = panels(1, height=1 + 0.35 * len(runs))
+    for place, (label, own) in enumerate(runs.items()):
+        verdicts = np.array(list(all_verdicts(own).values()))
+        for verdict in np.unique(verdicts):
+            marker, colour = _MARKS[verdict]
+            columns = np.flatnonzero(verdicts == verdict)
+            axes.plot(columns, np.full(len(columns), place), marker, color=colour, label=verdict)
+        keep(axes, condition=label, claim=list(CLAIMS), verdict=verdicts)
+    axes.set_xticks(range(len(CLAIMS)), [name.replace(" for", ",") for name in CLAIMS], rotation=90)
+    axes.set_yticks(range(len(runs)), [textwrap.fill(k, 14) for k in runs], parse_math=False)
+    axes.set_ylim(len(runs) - 0.5, -0.5)
+    legend_below(figure)
     return figure

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
+from hcp.analysis.formatting import number, out_of
 from hcp.report.figures.style import (
     MARKERS,
     PALETTE,
@@ -20,7 +21,7 @@ from hcp.report.figures.style import (
     plain_log_ticks,
     quartiles,
 )
-from hcp.studies.joining import describe
+from hcp.studies.results import case_name
 
 _LABELS = {
     "loss_by_sweep": "Summed loss (nats)",
@@ -28,10 +29,13 @@ _LABELS = {
     "final_loss": "Final summed loss (nats)",
     "final_distance": "Final edit distance",
 }
-_SMALLEST, _LARGEST = 1e-6, 1e12  # a log axis can show neither 0 nor a run that diverged
+# A log axis can show neither 0 nor a run that diverged.
+_SMALLEST = 1e-6
+_LARGEST = 1e12
 
 
 def draw(table: pd.DataFrame, keys: Sequence[str]) -> Drawing:
+    """The learning curves, and the effect of the varied `keys`, of which there are at most two."""
     methods = {str(name): rows for name, rows in table.groupby("method", sort=False)}
     if not keys:
         figure, both = panels(2)
@@ -41,11 +45,13 @@ def draw(table: pd.DataFrame, keys: Sequence[str]) -> Drawing:
         legend_below(figure)
         return figure
 
-    figure, all_axes = panels(len(methods) + (2 if len(keys) == 1 else len(methods)), height=2.6)
-    curves, effects = all_axes[: len(methods)], all_axes[len(methods) :]
+    count = len(methods)
+    effect_panels = 2 if len(keys) == 1 else count
+    figure, all_axes = panels(count + effect_panels, height=2.6)
+    curves, effects = all_axes[:count], all_axes[count:]
     for axes, (name, rows) in zip(curves, methods.items(), strict=True):
         cells = rows.groupby(list(keys), sort=False)
-        named = {describe(dict(zip(keys, values, strict=True))): own for values, own in cells}
+        named = {case_name(dict(zip(keys, values, strict=True))): own for values, own in cells}
         axes.set(title=literal(name), ylabel=_LABELS["loss_by_sweep"])
         if axes is not curves[0]:
             axes.sharey(curves[0])
@@ -59,7 +65,7 @@ def draw(table: pd.DataFrame, keys: Sequence[str]) -> Drawing:
 
 
 def _learning(axes: Axes, groups: dict[str, pd.DataFrame], column: str) -> None:
-    """A seed that diverged has no curve."""
+    """A curve over passes for each group. A seed that diverged is left out."""
     for n, (label, rows) in enumerate(groups.items()):
         curves = np.array([curve for curve in rows[column] if len(curve)], float, ndmin=2)
         passes = np.arange(1, curves.shape[1] + 1) * rows.passes.iloc[0] / rows.sweeps.iloc[0]
@@ -71,18 +77,13 @@ def _learning(axes: Axes, groups: dict[str, pd.DataFrame], column: str) -> None:
 
 
 def _against_one(both: list[Axes], methods: dict[str, pd.DataFrame], key: str) -> None:
+    """The final loss and edit distance, against one varied setting."""
     for axes, column in zip(both, ("final_loss", "final_distance"), strict=True):
         axes.set(title=_LABELS[column], xlabel=key)
         for n, (name, rows) in enumerate(methods.items()):
             grid = rows.pivot(index="seed", columns=key, values=column)[_in_order(rows[key])]
-            _band(
-                axes,
-                np.arange(grid.shape[1]),
-                grid.to_numpy(float),
-                n,
-                name,
-                MARKERS[n % len(MARKERS)],
-            )
+            marker = MARKERS[n % len(MARKERS)]
+            _band(axes, np.arange(grid.shape[1]), grid.to_numpy(float), n, name, marker)
         axes.set_xticks(range(grid.shape[1]), map(str, grid.columns), parse_math=False)
         _scale(axes, column)
     both[1].legend()
@@ -91,12 +92,13 @@ def _against_one(both: list[Axes], methods: dict[str, pd.DataFrame], key: str) -
 def _heat_maps(
     figure: Figure, all_axes: list[Axes], methods: dict[str, pd.DataFrame], keys: Sequence[str]
 ) -> None:
+    """Each method's final loss, against two varied settings."""
     across, down = keys
-    grids = {
-        name: rows.groupby([down, across]).final_loss.median().unstack()
-        .loc[_in_order(rows[down]), _in_order(rows[across])].clip(lower=_SMALLEST)
-        for name, rows in methods.items()
-    }  # fmt: skip
+    grids = {}
+    for name, rows in methods.items():
+        medians = rows.groupby([down, across]).final_loss.median().unstack()
+        ordered = medians.loc[_in_order(rows[down]), _in_order(rows[across])]
+        grids[name] = ordered.clip(lower=_SMALLEST)
     finite = np.ma.masked_invalid([grid.to_numpy() for grid in grids.values()]).compressed()
     low, high = (finite.min(), finite.max()) if len(finite) else (1, 1)
     norm = LogNorm(low, max(high, 2 * low))
@@ -105,12 +107,11 @@ def _heat_maps(
         rows = methods[name]
         for (y, x), loss in np.ndenumerate(grid.to_numpy()):
             own = rows[(rows[down] == grid.index[y]) & (rows[across] == grid.columns[x])]
-            text = f"{loss:,.0f}" if loss >= 100 else f"{loss:.3g}"
-            text = text if np.isfinite(loss) else "diverged"
-            text += f"\n{np.isfinite(own.first_perfect).sum()} of {len(own)}"
+            shown = number(loss) if np.isfinite(loss) else "diverged"
+            text = f"{shown}\n{out_of(np.isfinite(own.first_perfect))}"
             colour = "white" if np.isfinite(loss) and norm(loss) > 0.5 else "black"
             axes.text(x, y, text, ha="center", va="center", color=colour, size="small")
-            cell = describe({across: grid.columns[x], down: grid.index[y]})
+            cell = case_name({across: grid.columns[x], down: grid.index[y]})
             keep(axes, panel=f"{name}, final loss", series=cell, y=[loss])
         axes.set_xticks(range(grid.shape[1]), map(str, grid.columns), parse_math=False)
         axes.set_yticks(range(grid.shape[0]), map(str, grid.index), parse_math=False)
@@ -121,10 +122,12 @@ def _heat_maps(
 
 
 def _in_order(values: pd.Series) -> list[object]:
+    """The distinct values: numbers by size, and any others as they come."""
     return sorted(values.unique()) if values.dtype.kind in "if" else list(values.unique())
 
 
 def _band(axes: Axes, x: np.ndarray, by_seed: np.ndarray, n: int, label: str, marker: str) -> None:
+    """The nth line of a panel, with the middle half of its seeds."""
     line = ("-", "--", ":")[n // len(PALETTE) % 3]
     estimates = quartiles(np.clip(by_seed, _SMALLEST, _LARGEST))
     band(axes, x, estimates, label, color=f"C{n}", marker=marker, linestyle=line)

@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter
 
 from hcp.analysis import intervals
-from hcp.report.figures import methods, scores, verdicts
+from hcp.analysis.formatting import number
+from hcp.report.figures import claims, methods
 from hcp.report.figures.style import (
     GREY,
     MARKERS,
@@ -23,11 +24,13 @@ from hcp.report.figures.style import (
     plain_log_ticks,
     styled,
 )
-from hcp.studies.comparison import by_condition
-from hcp.studies.joining import describe, labelled
+from hcp.studies.results import case_title, labelled
+from hcp.studies.rules import by_condition, estimate_of_test
 from hcp.studies.spec import Application, Study
+from hcp.tasks.registry import model_class
 
 Panel = Mapping[str, Any]
+FAR = 1.5  # times the networks' range, beyond which a baseline's score would squash theirs
 
 
 @styled()
@@ -36,7 +39,7 @@ def draw(study: Study, table: pd.DataFrame) -> Drawing:
     if kind == "methods":
         return methods.draw(table, list(study.vary))
     if kind == "verdicts":
-        return verdicts.draw(labelled(table, list(study.vary), study))
+        return claims.of_study(by_condition(labelled(table, list(study.vary), study)))
 
     parts = list(_parts(study, table, kind))
     if kind == "curves":
@@ -49,9 +52,9 @@ def draw(study: Study, table: pd.DataFrame) -> Drawing:
     for axes, (panel, rows) in zip(all_axes, parts, strict=True):
         axes.set_title(literal(panel.get("title", "")))
         if kind == "curves":
-            _curves(axes, rows, panel)
+            _curves(axes, rows, panel, shares_y=alike)
         elif isinstance(study, Application):
-            scores.draw(axes, rows, panel["x"], literal(panel["label"]), study)
+            _scores(axes, rows, panel, study.task)
         else:
             _points(axes, rows, panel)
     if kind == "curves":
@@ -60,23 +63,23 @@ def draw(study: Study, table: pd.DataFrame) -> Drawing:
 
 
 def _parts(study: Study, table: pd.DataFrame, kind: str) -> Iterator[tuple[Panel, pd.DataFrame]]:
-    """Each panel, or one for each value of its `split`, with its rows named by their series."""
+    """Each panel with its rows, or a panel for each value of its `split`.
+
+    A varied key that the panel does not show in another way becomes a part of the rows' names.
+    """
     for panel in study.figure:
         rows = table.query(panel["where"]) if "where" in panel else table
-        apart = (panel.get("split"), panel.get("by"), kind == "curves" and panel["x"])
-        if by := panel.get("by"):
-            rows = rows.assign(condition=[_title(study, by, value) for value in rows[by]])
-        rows = labelled(rows, [key for key in study.vary if key not in apart], study)
+        shown = [panel.get("split"), panel.get("by")]
+        if kind == "curves":
+            shown.append(panel["x"])
+        if key := panel.get("by"):
+            rows = rows.assign(condition=[case_title({key: value}, study) for value in rows[key]])
+        rows = labelled(rows, [key for key in study.vary if key not in shown], study)
         if key := panel.get("split"):
             for value, own in rows.groupby(key, sort=False):
-                yield {**panel, "title": _title(study, key, value)}, own
+                yield {**panel, "title": case_title({key: value}, study)}, own
         else:
             yield panel, rows
-
-
-def _title(study: Study, key: str, value: Any) -> str:
-    words = describe({key: value}, study)
-    return words[0].upper() + words[1:]
 
 
 def _points(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
@@ -84,12 +87,15 @@ def _points(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
     groups = by_condition(table)
     for place, (label, rows) in enumerate(groups.items()):
         values = rows[panel["x"]].to_numpy(float)
-        heights, finite = place + np.linspace(-0.2, 0.2, len(values)), np.isfinite(values)
+        heights = place + np.linspace(-0.2, 0.2, len(values))
+        finite = np.isfinite(values)
         axes.plot(values[finite], heights[finite], "o", color="C0", markersize=3.5, alpha=0.7)
-        if np.isfinite(median := np.median(values)):
+        median = np.median(values)
+        if np.isfinite(median):
             axes.plot(median, place, "|", color="black", markersize=15)
         if not finite.all():
-            never, where = f"never: {np.count_nonzero(~finite)}", axes.get_yaxis_transform()
+            never = f"never: {np.count_nonzero(~finite)}"
+            where = axes.get_yaxis_transform()
             axes.text(1.01, place, never, transform=where, va="center", color="C1", size="small")
         title = f"{axes.get_title('left')} {panel['label']}".strip()
         keep(axes, panel=title, condition=label, seed=rows.seed, value=values)
@@ -98,13 +104,14 @@ def _points(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
     axes.grid(axis="y", color="#eeeeee")
     shown = np.ma.masked_invalid(table[panel["x"]].to_numpy(float))
     if panel.get("log") and shown.count():
-        decades = np.floor(np.log10(shown.min() / 1.1)), np.ceil(np.log10(shown.max()))
-        axes.set(xscale="log", xlim=(10 ** decades[0], 1.1 * 10 ** decades[1]))
+        lowest = 10 ** np.floor(np.log10(shown.min() / 1.1))
+        highest = 10 ** np.ceil(np.log10(shown.max()))
+        axes.set(xscale="log", xlim=(lowest, 1.1 * highest))
         axes.xaxis.set_minor_formatter(NullFormatter())
     axes.xaxis.set_major_formatter("{x:g}")
 
 
-def _curves(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
+def _curves(axes: Axes, table: pd.DataFrame, panel: Panel, shares_y: bool) -> None:
     """The median of the seeds, or with `share` their mean, and its 95% interval."""
     for n, (label, rows) in enumerate(by_condition(table).items()):
         by_x = {x: own.to_numpy(float) for x, own in rows.groupby(panel["x"])[panel["y"]]}
@@ -117,7 +124,8 @@ def _curves(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
     if "chance" in panel:
         axes.axhline(panel["chance"], color=GREY, linestyle="--", linewidth=1, label="chance")
     axes.set_xlabel(literal(panel.get("x_label", panel["x"].capitalize())))
-    if axes.get_subplotspec().is_first_col() or not axes.get_shared_y_axes().get_siblings(axes)[1:]:  # type: ignore[union-attr]
+    place = axes.get_subplotspec()
+    if not shares_y or (place and place.is_first_col()):
         axes.set_ylabel(literal(panel["label"]))
     if panel.get("log"):
         ticks = np.unique(table[panel["x"]])
@@ -129,3 +137,46 @@ def _curves(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
     if panel.get("log_y"):
         axes.set_yscale("log")
         plain_log_ticks(axes)
+
+
+def _scores(axes: Axes, table: pd.DataFrame, panel: Panel, task: str) -> None:
+    """An application's scores: a dot for each seed, and the mean with its interval.
+
+    A baseline that lies far from the networks is given as a number.
+    """
+    column = panel["x"]
+    groups = by_condition(table)
+    means = {
+        name: estimate_of_test(rows) if column == "test" else intervals.mean(rows[column])
+        for name, rows in groups.items()
+    }
+    networks = table[table.model.isin(["clones", "regular"])]
+    spread = [*networks[column], *np.ravel([means[name] for name in networks.condition.unique()])]
+    finite = np.ma.masked_invalid(spread).compressed()
+    low, high = (finite.min(), finite.max()) if len(finite) else (0, 0)
+
+    for place, (name, rows) in enumerate(groups.items()):
+        mean = means[name]
+        values = rows[column].to_numpy(float)
+        estimate = {"mean": mean.value, "low": mean.low, "high": mean.high}
+        keep(axes, score=column, method=name, seed=rows.seed, value=values, **estimate)
+        if mean.value > high + FAR * (high - low):
+            _off_scale(axes, place, f"{number(mean.value)} \N{RIGHTWARDS ARROW}", "right")
+        elif mean.value < low - FAR * (high - low):
+            _off_scale(axes, place, f"\N{LEFTWARDS ARROW} {number(round(mean.value, 3))}", "left")
+        else:
+            colour = {"clones": "C0", "regular": "C1"}.get(rows.model.iloc[0], GREY)
+            heights = place + np.linspace(0.1, 0.35, len(values))
+            axes.plot(values, heights, "o", color=colour, markersize=3, alpha=0.7)
+            axes.plot([mean.low, mean.high], [place - 0.1] * 2, color="black", linewidth=1.2)
+            axes.plot(mean.value, place - 0.1, "D", color="black", markersize=4)
+    direction = "lower is better" if model_class(task).lower_is_better else "higher is better"
+    axes.set_yticks(range(len(groups)), [textwrap.fill(k, 20) for k in groups], parse_math=False)
+    axes.set(xlabel=f"{literal(panel['label'])}\n({direction})", ylim=(len(groups) - 0.4, -0.6))
+    axes.locator_params(axis="x", nbins=4)
+    axes.xaxis.set_major_formatter("{x:g}")
+
+
+def _off_scale(axes: Axes, place: int, text: str, side: str) -> None:
+    edge = 0.99 if side == "right" else 0.01
+    axes.text(edge, place, text, transform=axes.get_yaxis_transform(), ha=side, va="center")

@@ -19,7 +19,8 @@ from matplotlib.ticker import MaxNLocator
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 COLOURS = {"clones": "C0", "regular": "C1", "ngram": "C2"}
 NAMES = {"clones": "Parallel clones", "regular": "Regular", "ngram": "n-gram"}
-MARKERS, GREY = "osD^vP", "#666666"
+MARKERS = "osD^vP"
+GREY = "#666666"
 PANEL_WIDTH = 2.2  # inches that a panel needs
 
 RC: Any = {
@@ -42,7 +43,10 @@ _look: ContextVar[Mapping[str, Any]] = ContextVar("look")
 
 @contextlib.contextmanager
 def styled(look: Mapping[str, Any] | None = None) -> Iterator[None]:
-    """Also a decorator, so that a user's other figures keep their look. `look` changes ours."""
+    """Give our look to what is drawn within, and leave a user's other figures as they are.
+
+    `look` has changes to matplotlib's settings, which inner uses inherit. It is also a decorator.
+    """
     token = _look.set(_look.get({}) if look is None else look)
     try:
         with mpl.rc_context(RC | _look.get()):
@@ -52,10 +56,13 @@ def styled(look: Mapping[str, Any] | None = None) -> Iterator[None]:
 
 
 def width() -> float:
+    """The width of figures in the present look, in inches."""
     return float(mpl.rcParams["figure.figsize"][0])
 
 
 class Drawing(Figure):
+    """A figure that keeps its look, and the numbers that it shows."""
+
     def __init__(self, height: float) -> None:
         super().__init__(figsize=(width(), height), layout="constrained")
         self.look = _look.get({})
@@ -66,8 +73,9 @@ class Drawing(Figure):
             super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> bytes:
-        """For a notebook."""
-        self.savefig(picture := io.BytesIO(), format="png")
+        """The picture that a notebook shows."""
+        picture = io.BytesIO()
+        self.savefig(picture, format="png")
         return picture.getvalue()
 
 
@@ -81,7 +89,7 @@ def keep(axes: Axes, **columns: Any) -> None:
 def panels(
     count: int, height: float = 2.8, needs: float = PANEL_WIDTH, **options: Any
 ) -> tuple[Drawing, list[Axes]]:
-    """Side by side as far as they fit, each of this height and at least `needs` inches wide."""
+    """A figure with panels of this height, side by side while each gets `needs` inches."""
     rows = math.ceil(count / max(1, int(width() / needs)))
     figure = Drawing(rows * height)
     grid = list(figure.subplots(rows, math.ceil(count / rows), squeeze=False, **options).flat)
@@ -91,10 +99,11 @@ def panels(
 
 
 def legend_below(figure: Figure) -> None:
-    """Of all its panels' lines, in as many columns as fit."""
+    """Add one legend for all the panels' lines, in as many columns as fit."""
     handles: dict[str, Any] = {}
     for axes in figure.axes:
-        handles |= dict(zip(*reversed(axes.get_legend_handles_labels()), strict=True))
+        lines, labels = axes.get_legend_handles_labels()
+        handles |= dict(zip(labels, lines, strict=True))
     inches = 0.7 + 0.0075 * mpl.rcParams["font.size"] * max(map(len, handles), default=0)
     columns = max(1, int(width() / inches))
     figure.set_figheight(figure.get_figheight() + 0.2 * math.ceil(len(handles) / columns))
@@ -107,13 +116,14 @@ def literal(text: Any) -> str:
 
 
 def sweeps_axis(axes: Axes, count: int) -> np.ndarray:
+    """Make x the axis of sweeps, and give their numbers."""
     axes.set_xlabel("Sweep")
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     return np.arange(1, count + 1)
 
 
 def plain_log_ticks(axes: Axes) -> None:
-    """0.1 and 3, in place of powers of ten, and minor labels only on a short axis."""
+    """Label a log axis with plain numbers, and its minor ticks only if it is short."""
     low, high = axes.get_ylim()
     axes.yaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_minor_formatter("{x:g}" if high < 10 * low else "")
@@ -122,7 +132,7 @@ def plain_log_ticks(axes: Axes) -> None:
 def band(axes: Axes, x: Any, estimates: Any, label: str, **line: Any) -> None:
     """A line with its band, from a (value, low, high) at each x."""
     value, low, high = np.reshape(estimates, (-1, 3)).T
-    line = {"marker": "o" * (len(value) == 1)} | line
+    line.setdefault("marker", "o" if len(value) == 1 else "")
     axes.fill_between(x, low, high, color=line["color"], alpha=0.13, linewidth=0)
     axes.plot(x, value, label=literal(label), **line)
     names = {"panel": axes.get_title("left"), "series": label}

@@ -21,10 +21,11 @@ from matplotlib.transforms import AffineDeltaTransform
 
 from hcp.report.figures.style import Drawing, keep, styled, width
 
-MAX_ROWS, ASPECT = 40, 2.1
+MAX_ROWS = 40
+ASPECT = 2.1  # the height of a cell, whose width is 1
 _FONT = font_manager.FontProperties(family="DejaVu Sans Mono")
 _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
-_BOUNDS = (1, 2, 3, 4, 5, 7, 10, 15, 25, 50)
+_LEVEL_BOUNDS = (1, 2, 3, 4, 5, 7, 10, 15, 25, 50)
 _LOSS_BOUNDS = (0.01, 0.03, 0.1, 0.3, 1, 3)
 
 
@@ -40,8 +41,10 @@ class _Page:
     """Symbols on a grid, a cell a letter. A symbol that is no character is followed by a gap."""
 
     def __init__(self, symbols: Sequence[Any], columns: int) -> None:
-        self.columns, self.count = columns, len(symbols)
-        spaced = not all(isinstance(symbol, str) and len(symbol) == 1 for symbol in symbols)
+        self.columns = columns
+        self.count = len(symbols)
+        are_characters = all(isinstance(symbol, str) and len(symbol) == 1 for symbol in symbols)
+        gap = 0 if are_characters else 1
         self.cells: list[tuple[int, int, int, str]] = []  # row, column, position and letter
         row = column = 0
         for position, symbol in enumerate(symbols):
@@ -51,8 +54,10 @@ class _Page:
             if row == MAX_ROWS:
                 break
             self.cells += [(row, column + n, position, letter) for n, letter in enumerate(letters)]
-            column = columns if symbol == "\n" else column + len(letters) + spaced
-        self.rows, self.shown = self.cells[-1][0] + 1, self.cells[-1][2] + 1
+            column = columns if symbol == "\n" else column + len(letters) + gap
+        last_row, _, last_position, _ = self.cells[-1]
+        self.rows = last_row + 1
+        self.shown = last_position + 1  # symbols that fit
 
     def height(self, share_of_width: float) -> float:
         return self.rows * ASPECT * share_of_width * width() / self.columns
@@ -60,26 +65,36 @@ class _Page:
     def paint(
         self, axes: Axes, classes: np.ndarray, names: list[str], title: str, colours: str
     ) -> None:
-        """Each position has the colour of its class, and class 0 is grey."""
+        """Draw the symbols, each on the colour of its class. Class 0 is grey."""
         grid = np.full((self.rows, self.columns), np.nan)
         for row, column, position, _ in self.cells:
             grid[row, column] = classes[position]
         shades = mpl.colormaps[colours](np.linspace(0.1, 0.7, len(names)))
         shades[0] = (0.94, 0.94, 0.94, 1)
         mesh = axes.pcolormesh(
-            np.arange(self.columns + 1), -ASPECT * np.arange(self.rows + 1), grid,
-            cmap=ListedColormap(shades), vmin=-0.5, vmax=len(names) - 0.5,
-            edgecolors="white", linewidth=0.3,
-        )  # fmt: skip
+            np.arange(self.columns + 1),
+            -ASPECT * np.arange(self.rows + 1),
+            grid,
+            cmap=ListedColormap(shades),
+            vmin=-0.5,
+            vmax=len(names) - 0.5,
+            edgecolors="white",
+            linewidth=0.3,
+        )
         corners = defaultdict(list)
         to_scale = AffineDeltaTransform(axes.transData)  # type: ignore[arg-type]
         for row, column, _, letter in self.cells:
-            corners[letter].append((column, -ASPECT * (row + 1)))
-        for letter in filter(" ".__ne__, corners):  # each outline is stored once
+            if letter != " ":
+                corners[letter].append((column, -ASPECT * (row + 1)))
+        for letter in corners:  # each outline is stored once
             glyphs = PathCollection(
-                [_glyph(letter)], offsets=corners[letter], offset_transform=axes.transData,
-                transform=to_scale, facecolors="black", linewidths=0,
-            )  # fmt: skip
+                [_glyph(letter)],
+                offsets=corners[letter],
+                offset_transform=axes.transData,
+                transform=to_scale,
+                facecolors="black",
+                linewidths=0,
+            )
             axes.add_collection(glyphs, autolim=False)
         axes.set(aspect=1, xlim=(0, self.columns), ylim=(-ASPECT * self.rows, 0))
         axes.set_axis_off()
@@ -90,16 +105,18 @@ class _Page:
         bar.set_label(title)
 
     def paint_levels(self, axes: Axes, levels: np.ndarray, title: str) -> None:
-        bounds = [0, *(bound for bound in _BOUNDS if bound <= levels.max()), levels.max() + 1]
-        spans = itertools.pairwise(bounds)
+        deepest = levels.max()
+        bounds = [0, *(bound for bound in _LEVEL_BOUNDS if bound <= deepest), deepest + 1]
         names = [
-            str(low) if high == low + 1 else f"{low}\N{EN DASH}{high - 1}" for low, high in spans
+            str(low) if high == low + 1 else f"{low}\N{EN DASH}{high - 1}"
+            for low, high in itertools.pairwise(bounds)
         ]
         self.paint(axes, np.digitize(levels, bounds[1:]), names, title, "YlOrRd")
 
 
 @styled()
 def draw(text: str, levels: np.ndarray) -> Drawing:
+    """The text, with each character on the colour of its conflict level."""
     page = _Page(text, int(10.9 * width()))
     figure = Drawing(1.2 + page.height(1))
     axes = figure.subplots()
@@ -113,24 +130,19 @@ def draw(text: str, levels: np.ndarray) -> Drawing:
 
 @styled({"figure.figsize": (10, 10)})
 def inspection(table: pd.DataFrame) -> Drawing:
-    """From `Run.inspect`. Of a long text, it shows the part around the first wrong prediction."""
-    wrong, count = table.position[~table.correct].to_numpy(), len(table)
+    """The table of `Run.inspect` as coloured text. A long one starts near its first error."""
+    wrong = table.position[~table.correct].to_numpy()
+    count = len(table)
     if len(wrong) and wrong[0] >= _Page(table.symbol.tolist(), 50).shown:
         table = table.iloc[max(0, wrong[0] - 20) :]
     page = _Page(table.symbol.tolist(), 50)
     figure = Drawing(1.3 + page.height(1 / 2))
     left, right = figure.subplots(1, 2)
     names = [f"<{bound:g}" for bound in _LOSS_BOUNDS] + ["more"]
-    page.paint(
-        left,
-        np.digitize(table.loss, _LOSS_BOUNDS),
-        names,
-        "Loss in predicting the next symbol (nats)",
-        "Blues",
-    )
-    page.paint_levels(
-        right, table.level.to_numpy(), "Conflict level: context that still leaves it open"
-    )
+    classes = np.digitize(table.loss, _LOSS_BOUNDS)
+    page.paint(left, classes, names, "Loss in predicting the next symbol (nats)", "Blues")
+    levels = table.level.to_numpy()
+    page.paint_levels(right, levels, "Conflict level: context that still leaves it open")
     correct = table.correct.to_numpy()
     for axes, (row, column, position, _) in itertools.product((left, right), page.cells):
         if not correct[position]:

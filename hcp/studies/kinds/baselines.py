@@ -1,0 +1,87 @@
+"""Whether regular training also memorises the text, and what each method spends until it does."""
+
+import timeit
+
+import pandas as pd
+
+from hcp.analysis.formatting import number, out_of
+from hcp.data.symbols import encode
+from hcp.engine.ngram import TextNgram
+from hcp.studies import rules
+from hcp.studies.kinds import recall
+from hcp.studies.rules import Criteria, Fact, Finding
+from hcp.studies.text_trials import Trial
+from hcp.studies.trials import Row
+from hcp.training.build import build
+from hcp.training.text import TextCourse
+
+
+class Measure(recall.Measure):
+    def measure(self, trial: Trial) -> list[Row]:
+        (row,) = super().measure(trial)
+        row["seconds_to_perfect"] = row["first_perfect"] * self._seconds_a_sweep(trial)
+        row["budget"] = self.condition.budget
+        row["ngram_order"] = _ngram_order(trial)
+        return [row]
+
+    def _seconds_a_sweep(self, trial: Trial) -> float:
+        """The time of the quickest of five sweeps, without the recall that follows each."""
+        run = trial.initial
+        if run.model == "ngram":
+            return min(timeit.repeat(lambda: self.train(run, trial.text), number=1, repeat=5))
+        sweep = build(self.backend, TextCourse([run], trial.text, recall=False).setup)
+        return min(timeit.repeat(lambda: sweep(0), number=1, repeat=5))
+
+
+def _ngram_order(trial: Trial) -> int:
+    """The lowest order of an n-gram whose recall is perfect."""
+    run = trial.initial
+    text = encode(trial.text, run.vocabulary)
+    given = len(run.prompt)
+    for order in range(1, len(text) + 1):
+        predicted = TextNgram(text, len(run.vocabulary), order).predictions(text[:given], len(text))
+        if (predicted[given - 1 :] == text[given:]).all():
+            return order
+    return -1
+
+
+def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
+    """The paper's baseline is unfair if some regular training reliably memorises the text."""
+    costs, compared = [], []
+    for _, same_budget in table.groupby("budget", sort=False):
+        rivals = rules.by_condition(same_budget)
+        clones = same_budget.condition[same_budget.model == "clones"].iloc[0]
+        for label, cells in recall.steadiness(rivals, clones, criteria.margin).items():
+            compared.append({"Condition": label} | cells)
+            costs.append({"Condition": label} | _costs(rivals[label]))
+
+    gflop = {
+        label: rows.gflop_to_perfect.median()
+        for label, rows in rules.by_condition(table).items()
+        if rules.is_reliable(recall.ever_perfect(rows))
+    }
+    regular = rules.by_condition(table[(table.model == "regular") & rules.is_one_step(table)])
+    successes = [recall.ever_perfect(rows).tolist() for rows in regular.values()]
+    facts: dict[str, Fact] = {
+        "regular": out_of(max(successes, key=sum, default=[])),
+        "cheapest": rules.winners(gflop, min),
+    }
+    if not regular:
+        outcome = "alone"
+    elif regular.keys() & gflop.keys():
+        outcome = "unfair"
+    else:
+        outcome = "fair"
+    detail = Finding("counted", {"order": int(table.ngram_order.iloc[0])}, compared)
+    return Finding(outcome, facts, costs, detail)
+
+
+def _costs(rows: pd.DataFrame) -> dict[str, str]:
+    """What the median seed spends until its first perfect recall."""
+    return {
+        "Seeds ever perfect": out_of(recall.ever_perfect(rows)),
+        "Passes": number(rows.passes_to_perfect.median()),
+        "Updates": number(rows.updates_to_perfect.median()),
+        "GFLOP": number(rows.gflop_to_perfect.median()),
+        "Seconds": number(rows.seconds_to_perfect.median()),
+    }

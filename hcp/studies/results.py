@@ -1,0 +1,129 @@
+"""Joins the cells of a study into its table, and answers its question from that table.
+
+A case is one combination of the varied settings. The rule is applied to each case on its own, so
+that runs with different settings are never pooled.
+"""
+
+import importlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from hcp.analysis.verdicts import WORDS
+from hcp.studies.rules import Criteria, Finding, Table
+from hcp.studies.spec import Answer, Application, Study
+from hcp.studies.wording import fill
+
+
+class FinishedCell(NamedTuple):
+    values: Mapping[str, Any]  # of `vary`
+    rows: pd.DataFrame
+    record: Mapping[str, Any]  # the condition's settings and options, as its job stored them
+
+
+def join(cells: Sequence[FinishedCell], shown: Sequence[str]) -> pd.DataFrame:
+    """All the cells' rows, with a column for each setting that is varied, tuned or `shown`."""
+    tuned = [key for cell in cells for chosen in cell.rows.chosen for key in json.loads(chosen)]
+    keys = list(dict.fromkeys([*tuned, *shown]))
+    table = pd.concat([_with_columns(cell, keys) for cell in cells], ignore_index=True)
+    for key in {*keys, *cells[0].values}:
+        types = {type(value) for value in table[key].dropna()}
+        if len(types) > 1:  # as in 1, 5 and `full`, which Parquet cannot hold in one column
+            table[key] = table[key].map(str, na_action="ignore")
+    return table
+
+
+def _with_columns(cell: FinishedCell, keys: Sequence[str]) -> pd.DataFrame:
+    options = cell.record["options"]
+    fixed = {} if "baseline" in options else cell.record["settings"] | options
+    used = [fixed | json.loads(chosen) for chosen in cell.rows.chosen]
+    columns = {key: [settings.get(key) for settings in used] for key in keys}
+    return cell.rows.assign(**columns | dict(cell.values))
+
+
+def case_name(values: Mapping[str, Any], study: Study | None = None) -> str:
+    """The name of some varied values: `hidden 8`, or the label that the study gives it."""
+    names = []
+    for key, value in values.items():
+        if study and key in study.labels:
+            place = [str(one) for one in study.vary[key]].index(str(value))
+            names.append(study.labels[key][place])
+        else:
+            names.append(f"{key} {value}")
+    return ", ".join(names)
+
+
+def case_title(values: Mapping[str, Any], study: Study) -> str:
+    """The name of some varied values, with a capital."""
+    name = case_name(values, study)
+    return name[:1].upper() + name[1:]
+
+
+def labelled(table: pd.DataFrame, keys: Sequence[str], study: Study) -> pd.DataFrame:
+    """The table, with these varied settings as a part of each condition's name."""
+    if not keys or table.empty:
+        return table
+    records: Any = table[list(keys)].to_dict("records")
+    return table.assign(condition=table.condition + ", " + [case_name(r, study) for r in records])
+
+
+def conclude(table: pd.DataFrame, study: Study) -> dict[str, Any]:
+    """The `summary`, `answer`, `outcomes` and `details` that are stored with a study's table."""
+    kind = study.traits
+    summary: Table = []
+    lines, outcomes, details = [], [], []
+    for values, finding in _findings(table, study):
+        answer = study.answers.get(finding.outcome) or _answer_to(finding, kind.answers)
+        line = fill(answer, finding.facts)
+        name = case_name(values, study)
+        if values.keys() & study.labels.keys():
+            lines.append(f"{case_title(values, study)}: {line}")
+            summary += _with_case(finding.table, {"Case": name})
+        else:
+            lines.append(f"With {name}: {line}" if values else line)
+            summary += _with_case(finding.table, values)
+        outcomes.append(finding.outcome)
+        if detail := finding.detail:
+            details.append(
+                {
+                    "question": f"{kind.detail} ({name})" if values else kind.detail,
+                    "answer": fill(_answer_to(detail, kind.detail_answers), detail.facts),
+                    "summary": detail.table,
+                }
+            )
+    answer = "\n".join(lines)
+    return {"summary": summary, "answer": answer, "outcomes": outcomes, "details": details}
+
+
+def _findings(table: pd.DataFrame, study: Study) -> Iterator[tuple[dict[str, Any], Finding]]:
+    """Each case's values, with what the rule finds in its rows."""
+    kind = study.traits
+    rule = importlib.import_module(study.modules("conclusion")[0]).conclude
+    criteria = Criteria(study.reference, study.margin, task="", target={}, claims=WORDS)
+    if isinstance(study, Application):
+        criteria = criteria._replace(task=study.task, target=study.target)
+    keys = [key for key in study.vary if key not in (*kind.series, *kind.spans)]
+    if not keys:
+        yield {}, rule(table, criteria)
+    elif len(study.conditions) == 1 and kind.has_reference:
+        # The cases of a lone condition are compared with each other.
+        yield {}, rule(labelled(table, keys, study), criteria._replace(reference=None))
+    else:
+        for _, rows in table.groupby(keys, sort=False, dropna=False):
+            values: Any = rows[keys].to_dict("records")[0]
+            yield values, rule(rows, criteria)
+
+
+def _answer_to(finding: Finding, answers: Mapping[str, Answer]) -> Answer:
+    return answers.get(finding.outcome) or answers["otherwise"]
+
+
+def _with_case(table: Table, case: Mapping[str, Any]) -> Table:
+    """The table, with the case's columns after its first."""
+    rows = []
+    for row in table:
+        first = next(iter(row))
+        rows.append({first: row[first], **case, **row})
+    return rows

@@ -1,0 +1,128 @@
+"""What a kind's rule is given and gives back, and the steps that several rules share."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hcp.analysis import intervals
+from hcp.analysis.formatting import number
+from hcp.analysis.intervals import MOST, Estimate
+
+Table = list[dict[str, Any]]  # rows, by their headings
+# A number or a name, a list of names, or names that each have a number.
+Fact = int | str | list[str] | dict[str, str]
+
+
+class Criteria(NamedTuple):
+    """The part of a study's file that its rule needs."""
+
+    reference: str | None
+    margin: float | None
+    task: str  # of an application
+    target: Mapping[str, Any]  # of an application
+    claims: Mapping[str, Any]  # the words of the paper's claims, for tables that quote them
+
+
+class Finding(NamedTuple):
+    """What a rule makes of a study's rows. The outcome chooses a sentence, which quotes facts."""
+
+    outcome: str
+    facts: Mapping[str, Fact]
+    table: Table
+    detail: "Finding | None" = None  # on a further question that the same runs answer
+
+
+def by_condition(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {str(label): rows for label, rows in table.groupby("condition", sort=False)}
+
+
+def is_reliable(successes: pd.Series) -> bool:
+    """Whether most seeds succeed."""
+    return bool(successes.mean() >= MOST)
+
+
+def paired_gain(values: pd.Series, reference: pd.Series, comparisons: int) -> Estimate:
+    """The mean difference from the reference, seed by seed."""
+    return intervals.mean(values.to_numpy() - reference.to_numpy(), comparisons)
+
+
+def outcome_of(gain: Estimate, margin: float | None) -> str:
+    """What a gain shows, if more is better. Without a margin, nothing is equivalent."""
+    if margin and -margin < gain.low and gain.high < margin:
+        return "equivalent"
+    if gain.low > 0:
+        return "better"
+    if gain.high < 0:
+        return "worse"
+    return "undecided"
+
+
+def having(outcomes: Mapping[str, str], *wanted: str) -> list[str]:
+    """The names whose outcome is one of those wanted."""
+    return [label for label, outcome in outcomes.items() if outcome in wanted]
+
+
+def winners(values: Mapping[str, float], best: Callable[..., float]) -> list[str]:
+    """All names whose value is the best (`min` or `max`), to the digits that a table shows."""
+    shown = number(best(values.values(), default=np.nan))
+    return [label for label, value in values.items() if number(value) == shown]
+
+
+def left_out(rows: pd.DataFrame) -> list[float]:
+    """An application's mean test score without each unit in turn. Empty if a seed diverged."""
+    if any(len(scores) == 0 for scores in rows.left_out):
+        return []
+    return np.mean(list(rows.left_out), axis=0).tolist()
+
+
+def estimate_of_test(rows: pd.DataFrame) -> Estimate:
+    """An application's mean test score, allowing for the seeds and the size of the test set."""
+    return intervals.mean(rows.test, left_out=left_out(rows))
+
+
+def is_one_step(table: pd.DataFrame) -> pd.Series:
+    """Which rows pass no gradient back in time. Beside a `full` depth, all depths are strings."""
+    return table.depth.astype(str) == "1"
+
+
+def reaches(table: pd.DataFrame, along: str) -> pd.DataFrame:
+    """The reach of each condition (rows) from each initialisation (columns).
+
+    A reach is the largest level or gap up to which most seeds solve every one, or else 0.
+    """
+    by_label = {
+        label: {
+            start: _reach(own, along) for start, own in rows.groupby("initialisation", sort=False)
+        }
+        for label, rows in by_condition(table).items()
+    }
+    return pd.DataFrame.from_dict(by_label, orient="index")
+
+
+def _reach(rows: pd.DataFrame, along: str) -> int:
+    reach = 0
+    for _, own in rows.groupby(along):
+        if not is_reliable(own.solved):
+            break
+        reach = int(own[along].iloc[0])
+    return reach
+
+
+def shown_reach(reach: Any) -> str:
+    return f"{reach:,.0f}" if reach > 0 else "none"
+
+
+def start_name(initialisation: object) -> str:
+    return "the paper's start" if initialisation == "toolbox" else f"the {initialisation} start"
+
+
+def table_of_reaches(reach: pd.DataFrame, heading: str) -> Table:
+    table = []
+    for label, by_start in reach.iterrows():
+        row = {heading: label}
+        for start, value in by_start.dropna().items():
+            row[f"From {start_name(start)}"] = shown_reach(value)
+        table.append(row)
+    return table
