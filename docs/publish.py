@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from hcp.report.site import COLLECTIONS, write_site
 from hcp.storage.places import PUBLISHED, ROOT
@@ -27,14 +27,12 @@ def copy_results(source: Path, target: Path) -> None:
                 shutil.copy(path, target / path.relative_to(source))
 
 
-def print_article(folder: Path) -> None:
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=browser_path()).new_page()
-        page.goto((folder / "index.html").as_uri())
-        # A link to a file beside the page would hold this machine's path.
-        page.evaluate("""document.querySelectorAll("a:not([href^='https:'])")
-            .forEach((link) => link.removeAttribute("href"))""")
-        page.pdf(path=folder / "article.pdf", prefer_css_page_size=True, outline=True, tagged=True)
+def print_article(page: Page, folder: Path) -> None:
+    page.goto((folder / "index.html").as_uri())
+    # A link to a file beside the page would hold this machine's path.
+    page.evaluate("""document.querySelectorAll("a:not([href^='https:'])")
+        .forEach((link) => link.removeAttribute("href"))""")
+    page.pdf(path=folder / "article.pdf", prefer_css_page_size=True, outline=True, tagged=True)
 
 
 if __name__ == "__main__":
@@ -42,4 +40,6 @@ if __name__ == "__main__":
         raise SystemExit("Printing the article needs Chromium or Chrome on the PATH.")
     copy_results(ROOT / "results", PUBLISHED)
     write_site(PUBLISHED)
-    print_article(PUBLISHED)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=browser_path())
+        print_article(browser.new_page(), PUBLISHED)

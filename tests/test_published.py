@@ -1,5 +1,6 @@
 """Today's code against the published tables."""
 
+import dataclasses
 import importlib
 import json
 import platform
@@ -7,20 +8,22 @@ import platform
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 
 import hcp
-from hcp.analysis import frames
+from hcp.analysis import curves
 from hcp.analysis.verdicts import judge
 from hcp.backends.cpu import CpuBackend
 from hcp.data.corpus import extract
 from hcp.settings import Settings
-from hcp.storage.places import ROOT
 from hcp.storage.tables import read_table
 from hcp.studies.cells import cells_of
-from hcp.studies.reading import read_study
+from hcp.studies.results import conclude
+from hcp.studies.spec import Application
 from hcp.studies.trials import Tuning
+from hcp.tasks import examples
+from tests.studies.examples import SHIPPED, shipped
 
+TIMES = ("seconds_to_perfect", "cpu_seconds")
 X86 = platform.machine() == "x86_64"
 
 
@@ -38,28 +41,65 @@ def test_the_published_claims_follow_from_the_published_losses(published):
     loss, recall, claims = (
         read_table(published / f"paper/{name}.parquet")[0] for name in ("loss", "recall", "claims")
     )
-    final = {model: by_sweep[:, -1] for model, by_sweep in frames.distances(recall).items()}
-    judged = judge(frames.losses(loss), final)
+    final = {model: by_sweep[:, -1] for model, by_sweep in curves.distances(recall).items()}
+    judged = judge(curves.losses(loss), final)
     lists = ["plausible", "by_seed", "beside"]
     pd.testing.assert_frame_equal(judged.drop(columns=lists), claims.drop(columns=lists))
     for column in lists:
         np.testing.assert_equal(list(map(list, judged[column])), list(map(list, claims[column])))
 
 
+def read_published(published, name):
+    return read_table(published / SHIPPED[name].parent.name / f"{name}.parquet")
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_published_answer_follows_from_its_rows_and_todays_file(published, name):
+    table, stored = read_published(published, name)
+    assert stored["study"] == dataclasses.asdict(shipped(name))
+    for key, value in conclude(table, shipped(name)).items():
+        assert stored[key] == value
+
+
 @pytest.mark.skipif(not X86, reason="100 sweeps magnify another processor's rounding")
 @pytest.mark.parametrize(
-    ("name", "cell"), [("connections", 2), ("depth", 0), ("depth", 57), ("long_term", 32)]
+    ("name", "label", "values", "model"),
+    [
+        ("fewer_clones", "5 clones", {"tuned": True}, "clones"),
+        ("baselines", "50 clones, 600 passes", {}, "clones"),
+        ("long_term", "BPTT", {"initialisation": "orthogonal", "gap": 2}, "clones"),
+        ("depth", "output layer only", {"initialisation": "toolbox", "level": 4}, "clones"),
+        ("depth", "8 clones", {"initialisation": "ring", "level": 16}, "clones"),
+        ("gradients", "regular", {}, "regular"),
+        ("order", "BPTT", {"planted": True}, "regular"),
+        ("melody", "BPTT", {}, "regular"),
+        ("melody", "autoregression", {}, "clones"),
+        pytest.param("seeds", "The paper's settings", {}, "regular", marks=pytest.mark.slow),
+    ],
 )
-def test_a_published_row_of_a_study_is_reproduced(published, name, cell):
-    study = read_study(yaml.safe_load((ROOT / f"config/studies/{name}.yaml").read_text()))
-    values, condition = cells_of(study, {})[cell]
-    table = pd.read_parquet(published / f"studies/{name}.parquet")
-    seed = condition.settings.seed_list[0]
-    wanted = pd.Series(values | {"condition": condition.label, "seed": seed})
-    (stored,) = table[(table[wanted.index] == wanted).all(axis=1)].to_dict("records")
+def test_a_cell_of_each_kind_gives_its_published_rows(
+    published, tmp_path, name, label, values, model
+):
+    """For its first seed, with the settings that tuning chose."""
+    study = shipped(name)
+    cells = cells_of(study, {})
+    (condition,) = [own for at, own in cells if (own.label, at) == (label, values)]
+    data = None
+    if isinstance(study, Application):
+        data = tmp_path / "data"
+        data.write_bytes(examples.write(study.data, {})["data"])
+        condition = condition._replace(options=condition.options | {"task": study.task})
+    module = study.modules("baseline" if "baseline" in condition.options else "measure")[0]
+    trials = importlib.import_module(module).Measure(condition, model, data, CpuBackend())
 
-    measure = importlib.import_module(study.modules("measure")[0]).Measure
-    trials = measure(condition, condition.settings.models[0], None, CpuBackend())
-    (row,) = trials.rows_of(Tuning(json.loads(stored["chosen"]), stored["at_edge"]), seed)
-    for key, value in row.items():
-        assert stored[key] == (pytest.approx(value, 1e-3) if isinstance(value, float) else value)
+    table, _ = read_published(published, name)
+    seed = trials.seeds[0]
+    wanted = pd.Series(values | {"condition": label, "model": trials.model, "seed": seed})
+    stored = table[(table[wanted.index] == wanted).all(axis=1)].to_dict("records")
+    tuning = Tuning(json.loads(stored[0]["chosen"]), stored[0]["at_edge"])
+    for row, expected in zip(trials.rows_of(tuning, seed), stored, strict=True):
+        for key in row.keys() - TIMES:
+            if isinstance(row[key], str | bytes | bool):
+                assert row[key] == expected[key], key
+            else:  # a library's linear algebra may round otherwise
+                np.testing.assert_allclose(row[key], expected[key], 1e-3, 1e-9, err_msg=key)

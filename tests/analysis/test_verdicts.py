@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import hcp
-from hcp.analysis import curves, frames, intervals, verify
-from hcp.analysis.checks import checks_of, frozen_loss
+from hcp.analysis import claims, curves, intervals, verify
+from hcp.analysis.recalls import checks_of, frozen_loss
 from hcp.analysis.verdicts import judge
 from hcp.data.corpus import extract
 from hcp.data.symbols import encode
@@ -45,9 +45,9 @@ def verdict(claim, model=None, clones=None, regular=None, distances=(0, 407), se
     losses = {k: falling() if v is None else v for k, v in given.items()}
     losses = {k: v if v.ndim == 3 else np.stack([v] * seeds) for k, v in losses.items()}
     final = {k: np.broadcast_to(d, seeds) for k, d in zip(losses, distances, strict=True)}
-    table = judge(losses, final)
-    (found,) = table.verdict[(table.claim == claim) & ((table.model == model) | (model is None))]
-    return found
+    by_model = {k: np.array(list(map(curves.measure, losses[k], final[k]))) for k in losses}
+    runs = claims.runs_of(by_model, *losses["clones"].shape[1:])
+    return claims.all_verdicts(runs)[f"{claim} for {model}" if model else claim]
 
 
 BUMPED = falling()
@@ -140,7 +140,7 @@ def test_an_interval_allows_for_comparisons_and_for_the_size_of_the_test_set():
 
 def test_verify_passes_the_published_seeds_against_the_thirty_others(published):
     reference = verify.summed_by_model(read_table(published / "studies/seeds.parquet")[0])
-    losses = frames.losses(read_table(published / "paper/loss.parquet")[0])
+    losses = curves.losses(read_table(published / "paper/loss.parquet")[0])
     comparison = verify.compare({k: own.sum(axis=2) for k, own in losses.items()}, reference)
     assert comparison.agrees.tolist() == [True] * 8
 

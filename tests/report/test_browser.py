@@ -6,8 +6,6 @@ import json
 import re
 import runpy
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -15,9 +13,12 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from hcp.report.replication import replication_page
 from hcp.report.site import write_site
+from hcp.report.studies import studies_page
+from hcp.settings import Settings
 from hcp.storage.tables import read_table, write_table
-from tests.workflow.project import ENVIRONMENT, REPOSITORY, TINY
+from tests.workflow.project import REPOSITORY, TINY
 
 PUBLISH = runpy.run_path(REPOSITORY / "docs" / "publish.py")
 CHROMIUM = PUBLISH["browser_path"]()
@@ -29,17 +30,21 @@ AWKWARD = (
 )
 
 
-@pytest.fixture
-def page():
-    """Fails on any script error, dialog, or request that is not for a file."""
+@pytest.fixture(scope="module")
+def browser():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        page, faults = browser.new_page(offline=True), []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda r: r.url.startswith("file:") or faults.append(r.url))
-        yield page
-        browser.close()
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails on any script error, dialog, or request that is not for a file."""
+    page, faults = browser.new_page(offline=True), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda r: r.url.startswith("file:") or faults.append(r.url))
+    yield page
+    page.close()
     assert not faults
 
 
@@ -101,11 +106,15 @@ def test_nothing_is_lost_on_a_narrow_screen_or_in_print(page, site, name):
     assert not cells_out_of_sight(page)
 
 
-def test_a_comparisons_wide_table_breaks_no_word(page, tmp_path):
-    small = "--length 30 --hidden 4 --seeds 1 --iterations 1"
-    command = [sys.executable, "-m", "hcp", "compare", "moby-dick", "-o=out"]
-    subprocess.run([*command, *small.split()], cwd=tmp_path, env=ENVIRONMENT, check=True)
-    page.goto((tmp_path / "out/report.html").as_uri())
+def test_a_comparisons_wide_table_breaks_no_word(page, published, tmp_path):
+    row = {"method": "regular", "seeds": 5, "passes": 600, "memorised": 5}
+    row |= {"passes_to_perfect": 134.0, "gflop_to_perfect": 0.0123, "final_distance": 412.0}
+    row |= {"final_loss": 1234.0, "learning_rate": 0.003, "sigmoid_offset": 2.0}
+    row |= {"optimiser": "momentum", "at_edge": False}
+    folder = shutil.copytree(published / "studies", tmp_path / "studies")
+    table, stored = read_table(folder / "ends.parquet")
+    write_table(folder / "ends.parquet", table, stored | {"summary": [row]})
+    page.set_content(studies_page("studies", [folder / "ends.parquet"], smoke=False))
     lines = page.evaluate(r"""[...document.querySelectorAll(".wide :is(th, td)")].flatMap((cell) =>
         [...cell.textContent.matchAll(/\w+/g)].map((word) => {
             const range = new Range();
@@ -134,9 +143,9 @@ def test_the_published_pages_are_todays_and_stay_small(site, published):
     assert sum(path.stat().st_size for path in published.rglob("*")) < 20e6
 
 
-def test_the_article_prints_without_any_path_of_this_machine(site):
+def test_the_article_prints_without_any_path_of_this_machine(page, site):
     (site / "article.pdf").unlink()
-    PUBLISH["print_article"](site)
+    PUBLISH["print_article"](page, site)
     pdf = (site / "article.pdf").read_bytes()
     assert b"arxiv.org" in pdf
     assert b"file:" not in pdf
@@ -178,7 +187,29 @@ def test_the_papers_report_shows_the_tables_and_the_recalls(page, site):
     assert max(wrong, missing) <= row.edit_distance <= wrong + missing
 
 
-def test_a_users_text_stays_text_and_nothing_is_called_replicated(page, project):
+def check_a_users_report(page, path, name):
+    """The page stands alone, shows the user's words as text, and replicates nothing."""
+    page.goto(path.as_uri())
+    addresses = page.evaluate("[...document.links].map(link => link.getAttribute('href'))")
+    assert all(address.startswith(("#", "data:", "https:")) for address in addresses)
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    expect(page.locator("#score")).to_contain_text("After sweep")
+    assert page.locator("#original").text_content() == AWKWARD
+    assert f"characters of {name}" in page.text_content("#summary")
+    assert AWKWARD[:10] in page.text_content("#departures")
+    assert "replicated" not in page.inner_text("main").lower()
+    assert page.locator("main b, main i").count() == 0
+
+
+def test_a_users_text_stays_text_and_nothing_is_called_replicated(page, published, tmp_path):
+    name = "<i>{x} $y$ é.txt"
+    report = replication_page(published / "paper", AWKWARD, Settings(corpus=name, start=AWKWARD))
+    (tmp_path / "report.html").write_text(report, "utf-8")
+    check_a_users_report(page, tmp_path / "report.html", name)
+
+
+@pytest.mark.slow
+def test_a_users_text_stays_text_through_the_whole_workflow(page, project):
     name = "<i>{x} $y$ é.txt"
     (project.folder / name).write_bytes(f"Skipped. {AWKWARD} Cut.".encode())
     tiny = TINY | {"seeds": 5, "models": ["clones"], "iterations": 20, "batch_seeds": True}
@@ -188,16 +219,8 @@ def test_a_users_text_stays_text_and_nothing_is_called_replicated(page, project)
     assert f"only the first {len(AWKWARD)}" in (project.results / "logs/corpus.log").read_text()
 
     alone = Path(shutil.copy(project.results / "report.html", project.folder))
-    page.goto(alone.as_uri())
-    addresses = page.evaluate("[...document.links].map(link => link.getAttribute('href'))")
-    assert all(address.startswith(("#", "data:", "https:")) for address in addresses)
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    expect(page.locator("#score")).to_contain_text("After sweep 20")
-    assert page.locator("#original").text_content() == AWKWARD
-    assert f"the first {len(AWKWARD)} characters of {name}" in page.text_content("#summary")
-    assert "not the paper's experiment" in page.text_content("#departures")
-    assert "replicated" not in page.inner_text("main").lower()
-    assert page.locator("main b, main i").count() == 0
+    check_a_users_report(page, alone, name)
+    assert f"the first {len(AWKWARD)} characters" in page.text_content("#summary")
 
 
 @pytest.mark.parametrize("collection", ["studies", "applications"])
@@ -206,7 +229,8 @@ def test_the_pages_give_each_stored_answer(page, site, collection):
     tables = sorted((site / collection).glob("*.parquet"))
     assert len(tables) == len(list(REPOSITORY.glob(f"config/{collection}/*.yaml")))
     answers = {table.stem: read_table(table)[1]["answer"] for table in tables}
-    assert {name: page.text_content(f"#{name} .lead") for name in answers} == answers
+    for name, answer in answers.items():
+        assert page.locator(f"#{name} .lead").all_text_contents() == answer.splitlines()
     original = page.get_by_label("The original")
     assert original.count() == (collection == "applications")
 

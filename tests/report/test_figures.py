@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from hcp.report.figures import distances as recall
-from hcp.report.figures import files, loss, method, network, style, text
+from hcp.report.figures import diagrams, files, loss, style, text
 from hcp.settings import Settings
 
 pytestmark = pytest.mark.filterwarnings("error")  # a missing glyph is a warning
@@ -26,7 +25,7 @@ def test_a_long_text_is_cut_and_says_so():
 
 def test_the_network_follows_the_settings():
     def words(**settings):
-        axes = network.draw(42, Settings(**settings)).axes[0]
+        axes = diagrams.network(42, Settings(**settings)).axes[0]
         return axes.get_title("left") + " ".join(label.get_text() for label in axes.texts)
 
     assert "340 inputs" in words()
@@ -47,7 +46,7 @@ def test_the_loss_figure_draws_the_first_seed_from_blue_to_red_on_a_log_axis():
 
 def test_a_figure_keeps_the_numbers_that_it_draws():
     distances = np.array([[5, 0, 0], [7, 2, 0]])
-    figure = recall.draw({"argmax": {"clones": distances}})
+    figure = loss.recall({"argmax": {"clones": distances}})
     (numbers,) = figure.numbers
     assert numbers.share_perfect.tolist() == figure.axes[0].lines[0].get_ydata().tolist()
     assert (numbers.share_perfect.tolist(), numbers.median_distance[0]) == ([0, 0.5, 1], 6)
@@ -57,8 +56,8 @@ def test_a_figure_keeps_the_numbers_that_it_draws():
 def test_no_label_leaves_the_figure(width):
     with style.styled({"figure.figsize": (width, 3)}):
         values = np.random.default_rng(0).uniform(1, 2, (3, 10, 80))
-        figures = [text.draw("Call me Ishmael.\n" * 9, np.arange(153)), method.draw()]
-        figures += [network.draw(42, Settings()), loss.curves({"clones": values}, 0, 50)]
+        figures = [text.draw("Call me Ishmael.\n" * 9, np.arange(153)), diagrams.method()]
+        figures += [diagrams.network(42, Settings()), loss.curves({"clones": values}, 0, 50)]
         for figure in figures:
             figure.draw_without_rendering()
             box, page = figure.get_tightbbox(), figure.bbox_inches.padded(0.01)
@@ -72,7 +71,7 @@ def test_the_smallest_runs_and_zero_losses_can_be_drawn(tmp_path, shape):
     zeros = {"ngram": np.zeros(shape, np.float32)}
     figures = [loss.curves(zeros, 0, 50), loss.heatmap(zeros)]
     figures += [loss.against_floor(zeros, np.zeros(shape[2]), 50)]
-    figures += [recall.draw({"soft": {"ngram": np.zeros(shape[:2])}})]
+    figures += [loss.recall({"soft": {"ngram": np.zeros(shape[:2])}})]
     for figure in figures:
         files.save(figure, tmp_path / "figure.png", 30)
         assert (tmp_path / "figure.png").read_bytes().startswith(b"\x89PNG")

@@ -22,16 +22,17 @@ def compare(folder, *arguments):
     return sorted(re.findall(r"(\w+), seed (\d): training", done.stderr))
 
 
-def test_a_sweep_has_the_losses_of_single_runs_and_trains_only_what_is_new(tmp_path):
+def test_a_sweep_on_a_cluster_has_the_losses_of_single_runs(tmp_path):
     (tmp_path / "a $b$.txt").write_text(TEXT)
-    assert len(compare(tmp_path, "--seeds=1", "--vary=learning-rate=0.1,1e38")) == 6
-    rates = "--vary=learning_rate=0.1,1,1e38"
-    assert len(compare(tmp_path, "--seeds=1", rates)) == 3
-    assert {seed for _, seed in compare(tmp_path, "--seeds=2", rates)} == {"1"}
-    assert not compare(tmp_path, "--seeds=2", rates)
+    (tmp_path / "submit").write_text(SUBMIT)
+    (tmp_path / "submit").chmod(0o755)
+    cluster = ["--profile", "workflow/profiles/generic", "--seconds-between-status-checks=1"]
+    cluster += ["--cluster-generic-submit-cmd", f"{tmp_path / 'submit'} 1 2 3"]
+    compare(tmp_path, "--seeds=2", "--vary=learning-rate=0.1,1e38", *cluster)
+    assert (tmp_path / "où ça/workflow/submitted").read_text().count("\n") == 6
 
     runs = pd.read_parquet(tmp_path / "où ça/runs.parquet")
-    assert len(runs.drop_duplicates(["method", "learning_rate", "seed"])) == len(runs) == 18
+    assert len(runs.drop_duplicates(["method", "learning_rate", "seed"])) == len(runs) == 12
     own = {"clones": {"clones": 50}, "regular": {"model": "regular"}}
     own["bptt"] = own["regular"] | {"depth": 25, "clip": 1}
     for row in runs.query("learning_rate <= 1").itertuples():
@@ -46,15 +47,13 @@ def test_a_sweep_has_the_losses_of_single_runs_and_trains_only_what_is_new(tmp_p
     assert "a $b$.txt" in (tmp_path / "où ça/report.html").read_text()
 
 
-def test_a_comparison_takes_a_clusters_profile(tmp_path):
+@pytest.mark.slow
+def test_a_wider_comparison_trains_only_what_is_new(tmp_path):
     (tmp_path / "a $b$.txt").write_text(TEXT)
-    (tmp_path / "submit").write_text(SUBMIT)
-    (tmp_path / "submit").chmod(0o755)
-    cluster = ["--profile", "workflow/profiles/generic", "--seconds-between-status-checks=1"]
-    cluster += ["--cluster-generic-submit-cmd", f"{tmp_path / 'submit'} 1 2 3"]
-    compare(tmp_path, "--seeds=1", "--learning-rate=1", *cluster)
-    assert (tmp_path / "où ça/workflow/submitted").read_text().count("\n") == 3
-    assert len(pd.read_csv(tmp_path / "où ça/summary.csv")) == 3
+    assert len(compare(tmp_path, "--seeds=1", "--learning-rate=0.1")) == 3
+    assert {seed for _, seed in compare(tmp_path, "--seeds=2", "--learning-rate=0.1")} == {"1"}
+    assert len(compare(tmp_path, "--seeds=2", "--vary=learning_rate=0.1,1")) == 6
+    assert not compare(tmp_path, "--seeds=2", "--vary=learning_rate=0.1,1")
 
 
 @pytest.mark.parametrize(

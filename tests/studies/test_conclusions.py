@@ -1,31 +1,38 @@
 """Each kind's answer, on made-up tables."""
 
-import importlib
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 
 from hcp.analysis.curves import Measures
-from hcp.storage.places import ROOT
-from hcp.studies import joining
-from hcp.studies.reading import read_study
-from hcp.studies.spec import Application, Study
+from hcp.storage.tables import read_table
+from hcp.studies import results
+from hcp.studies.spec import KINDS, Application, Study
+from hcp.studies.wording import fill
+from tests.studies.examples import SHIPPED, shipped
 
 TUNING = {"chosen": "{}", "at_edge": False, "model": "clones", "diverged": False}
 HIGH, LOW = np.array([0.9, 0.8, 0.9, 0.8, 0.9]), np.array([0.2, 0.3, 0.2, 0.3, 0.2])
 
 
 def conclude(kind, *parts, form=Study, **keys):
+    """The kind's findings, with `facts`: each that it declares, as a user's answer quotes it."""
     table = pd.concat(parts, ignore_index=True)
-    study = form("?", "", [], {label: {} for label in table.condition}, kind=kind, **keys)
-    rule = importlib.import_module(f"hcp.studies.kinds.{kind}.conclusion").conclude
-    return joining.conclude(table, study, rule)
+
+    def answered(**changes):
+        conditions = {label: {} for label in table.condition}
+        return results.conclude(table, form("?", "", [], conditions, kind=kind, **keys | changes))
+
+    names = KINDS[kind].facts
+    quoting = "|".join(f"{{{name}}}" for name in names)
+    quoted = answered(answers=dict.fromkeys(KINDS[kind].outcomes, quoting))["answer"]
+    return answered() | {"facts": dict(zip(names, quoted.split("|"), strict=False))}
 
 
 def answers_of(name):
-    return yaml.safe_load(next(ROOT.glob(f"config/*/{name}.yaml")).read_text())["answers"]
+    return shipped(name).answers
 
 
 def rows(label, **columns):
@@ -39,12 +46,32 @@ def recalled(label, shares, cost=1, **columns):
     return rows(label, **own | dict.fromkeys(costs, cost * first) | columns)
 
 
-def test_every_shipped_study_has_an_answer_for_each_outcome():
-    for path in ROOT.glob("config/*/*.yaml"):
-        content = yaml.safe_load(path.read_text())
-        study = read_study(content, Application if "task" in content else Study)
-        assert study.limits
-        assert set(study.answers) == set(study.traits.outcomes.split()) or path.stem == "seeds"
+@pytest.mark.parametrize(
+    ("fact", "written"),
+    [
+        (7, "7"),
+        (["a"], "a"),
+        (["a", "{b}", "c"], "a, {b} and c"),
+        (["a, b", "c"], '"a, b" and "c"'),
+        ({"a": "1", "b and c": "2"}, '"a" (1) and "b and c" (2)'),
+        ([], "none"),
+    ],
+)
+def test_only_numbers_and_names_are_filled_in(fact, written):
+    assert fill("It is\n    {it}.", {"it": fact}) == f"It is {written}."
+
+
+def test_a_listed_sentence_with_nobody_to_name_is_left_out():
+    sentences = ["First.", "Then {a}.", "Then {b}.", "Count {n}."]
+    assert fill(sentences, {"a": [], "b": ["x"], "n": 0}) == "First. Then x. Count 0."
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_kinds_own_answers_cover_its_outcomes_and_quote_only_its_facts(kind):
+    declared = KINDS[kind]
+    assert "otherwise" in declared.answers or set(declared.answers) == set(declared.outcomes)
+    for answer in declared.answers.values():
+        assert fill(answer, dict.fromkeys(declared.facts, "x")).endswith(".")
 
 
 @pytest.mark.parametrize(
@@ -76,33 +103,33 @@ def test_cells_are_never_pooled():
     vary = {"hidden": [8, 32]}
     found = conclude("recall", *parts, vary=vary)
     first, second = found["answer"].splitlines()
-    assert first == 'With hidden 8: Recall is reliably perfect with "a" and steadier with "b".'
-    assert second.endswith('less steady with "b".')
+    assert first.startswith("With hidden 8: ")
+    assert "steadier with b than with a" in first
+    assert "less steady with b than with a" in second
     assert [row["hidden"] for row in found["summary"]] == [8, 8, 32, 32]
-    assert conclude("recall", *parts[::2], vary=vary)["answer"].endswith('with "a, hidden 32".')
+    lone = conclude("recall", *parts[::2], vary=vary)
+    assert (lone["facts"]["better"], lone["outcomes"]) == ('"a, hidden 32"', ["all"])
 
-    own = {
-        "answers": {"all": "{as_good} will do", "none": "no"},
-        "labels": {"hidden": ["few", "many"]},
-    }
-    assert conclude("recall", *parts, vary=vary, **own)["answer"] == "Few, b will do; many, no."
+    answers = {"all": "Yes, {as_good} will do.", "none": "No."}
+    found = conclude(
+        "recall", *parts, vary=vary, answers=answers, labels={"hidden": ["few", "many"]}
+    )
+    assert found["answer"] == "Few: Yes, b will do.\nMany: No."
 
 
-@pytest.mark.parametrize(
-    ("shares", "answer"),
-    [(LOW, "No: once it is tuned, regular"), ([0, 0, 1, 1, 1], "Yes, as far as we tuned it")],
-)
-def test_only_regular_training_can_make_the_baseline_unfair(shares, answer):
-    shared = {"budget": "sweeps", "ngram_order": 7, "depth": 1}
+BUDGET = {"budget": "sweeps", "ngram_order": 7, "depth": 1}
+
+
+@pytest.mark.parametrize(("shares", "outcome"), [(LOW, "unfair"), ([0, 0, 1, 1, 1], "fair")])
+def test_only_regular_training_can_make_the_baseline_unfair(shares, outcome):
     found = conclude(
         "baselines",
-        recalled("r", shares, 5, **shared, model="regular"),
-        recalled("c", HIGH, 9, **shared),
-        recalled("b", HIGH, 2, **shared | {"model": "regular", "depth": 25}),
-        answers=answers_of("baselines"),
+        recalled("r", shares, 5, **BUDGET, model="regular"),
+        recalled("c", HIGH, 9, **BUDGET),
+        recalled("b", HIGH, 2, **BUDGET | {"model": "regular", "depth": 25}),
     )
-    assert found["answer"].startswith(answer)
-    assert ("backpropagation through time gets there" in found["answer"]) == (shares is LOW)
+    assert found["outcomes"] == [outcome]
+    assert found["facts"] == {"regular": f"{np.count_nonzero(shares)} of 5", "cheapest": "b"}
     assert [row["GFLOP"] for row in found["summary"][1:]] == ["90", "20"]
 
 
@@ -113,17 +140,27 @@ def test_a_varied_setting_that_a_rule_reads_is_not_pooled_either():
     assert [row["Seeds ever perfect"] for row in found["summary"]] == ["5 of 5"] * 2
 
 
-def test_methods():
-    def method(name, shares, cost):
-        return recalled(name, shares, cost, method=name, passes=9, final_loss=2)
+def method(name, shares, cost):
+    return recalled(name, shares, cost, method=name, passes=9, final_loss=2)
 
+
+def test_the_cheapest_method_is_a_reliable_one():
     parts = method("dear", HIGH, 30), method("cheap", [0, 1, 1, 1, 1], 2)
     rare = method("rare", [0, 0, 1, 1, 1], 1)
-    assert conclude("methods", *parts, rare)["answer"] == (
-        "The seeds that memorised the text are 5 of 5 with dear, 4 of 5 with cheap and 3 of 5 with "
-        "rare; of the reliable methods, cheap took the least arithmetic, a median of 20 GFLOP."
-    )
-    assert "no method is reliable" in conclude("methods", rare)["answer"]
+    assert conclude("methods", *parts, rare)["facts"] == {
+        "memorised": "dear (5 of 5), cheap (4 of 5) and rare (3 of 5)",
+        "cheapest": "cheap",
+        "gflop": "20",
+    }
+    assert conclude("methods", rare, method("never", [0] * 5, 1))["outcomes"] == ["unreliable"]
+
+
+def test_methods_that_cost_the_same_are_both_the_cheapest():
+    tied = method("a", HIGH, 2), method("b", HIGH, 2.0001), method("c", HIGH, 3)
+    assert "a and b took the least" in conclude("methods", *tied)["answer"]
+    parts = [part.assign(**BUDGET) for part in tied]
+    parts[2] = parts[2].assign(model="regular")
+    assert "by a and b." in conclude("baselines", *parts, answers=answers_of("baselines"))["answer"]
 
 
 def solving(label, along, by_start, **columns):
@@ -137,40 +174,56 @@ def solving(label, along, by_start, **columns):
 
 
 @pytest.mark.parametrize(
-    ("clones", "control", "answer"),
+    ("clones", "control", "outcome", "reaches", "best_start"),
     [
-        ([[5, 4, 3], [3, 5, 3]], 5, "up to 5 steps from the paper's start and 5 steps from"),
-        ([[5, 3, 5], [5, 5, 4]], 5, "for 1 step from the paper's start, and for 10 steps from the"),
-        ([[5, 5, 5], [5, 5, 4]], 0, "Yes, clones reliably hold a cue for 10 steps from every"),
-        ([[5, 4, 3], [5, 5, 3]], 3, "This test cannot tell"),
+        ([[5, 4, 3], [3, 5, 3]], 5, "never", ("5", "5"), "the paper's start"),
+        ([[5, 3, 5], [5, 5, 4]], 5, "sometimes", ("1", "10"), "the ring start"),
+        ([[5, 5, 5], [5, 5, 4]], 0, "always", ("10", "10"), "the paper's start and the ring start"),
+        ([[0, 4, 3], [0, 5, 3]], 3, "broken", ("none", "none"), "none"),
     ],
 )
-def test_a_cues_reach_ends_at_the_first_gap_that_fails(clones, control, answer):
+def test_a_cues_reach_ends_at_the_first_gap_that_fails(
+    clones, control, outcome, reaches, best_start
+):
     trained = solving("bptt", "gap", [[5, 5, control]] * 2, through_time=True)
     by_hand = solving("latch", "gap", [[5, 5, 5]] * 2, latch=True, model="regular")
-    parts = solving("clones", "gap", clones), trained, by_hand
-    assert answer in conclude("cue", *parts, answers=answers_of("long_term"))["answer"]
+    found = conclude("cue", solving("clones", "gap", clones), trained, by_hand)
+    facts = found["facts"]
+    assert found["outcomes"] == [outcome]
+    assert (facts["first"], facts["best"], facts["best_start"]) == (*reaches, best_start)
+
+
+TRACES = {"trace_before": -7.0, "trace_after": 0, "capacity_before": 1, "capacity_after": 2}
+RING = "(the ring start)"
 
 
 @pytest.mark.parametrize(
-    ("one", "many", "outcome", "creates"),
+    ("one", "many", "outcome", "creates", "winner"),
     [
-        ([[5, 0, 0], [5, 5, 5]], [[5, 0, 0], [5, 5, 5]], "start", "Not by this test"),
-        ([[5, 0, 0], [5, 0, 0]], [[5, 5, 5], [5, 5, 5]], "clones", "Yes: from the paper's start"),
-        ([[5, 0, 0], [5, 5, 0]], [[5, 5, 0], [5, 5, 0]], "neither", "Yes: from the paper's start"),
+        ([1, 3], [1, 3], "start", "Not by this test", f"one {RING} and many {RING}"),
+        ([1, 1], [3, 3], "clones", "Yes", "many (the paper's start, the ring start)"),
+        (
+            [1, 2],
+            [2, 2],
+            "neither",
+            "Yes",
+            f"one {RING} and many (the paper's start, the ring start)",
+        ),
     ],
 )
-def test_what_decides_the_depth(one, many, outcome, creates):
-    memory = {"trace_before": -7.0, "trace_after": 0, "capacity_before": 1, "capacity_after": 2}
-    found = conclude(
-        "depth",
-        solving("reader", "level", [[5, 0, 0]] * 2, reservoir=True, **memory),
-        solving("one", "level", one, model="regular", **memory),
-        solving("many", "level", many, **memory),
-        answers=answers_of("depth"),
-    )
-    assert found["outcomes"] == [outcome]
-    assert found["details"][0]["answer"].startswith(creates)
+def test_what_decides_the_depth_and_who_shares_the_deepest(one, many, outcome, creates, winner):
+    def reaching(label, levels, **columns):
+        by_start = [[5] * count + [0] * (3 - count) for count in levels]
+        return solving(label, "level", by_start, **columns, **TRACES)
+
+    reader = reaching("reader", [1, 1], reservoir=True)
+    found = conclude("depth", reader, reaching("one", one, model="regular"), reaching("many", many))
+    assert (found["outcomes"], found["facts"]["winner"]) == ([outcome], winner)
+    assert found["details"][0]["answer"].startswith(f"{creates}:")
+
+
+def ordered(label, values):
+    return rows(label, correlation=values, deep_correlation=values, seed=range(5))
 
 
 @pytest.mark.parametrize(
@@ -178,9 +231,6 @@ def test_what_decides_the_depth(one, many, outcome, creates):
     [(HIGH, LOW, "own"), (HIGH, HIGH, "shared"), (LOW / 3, LOW, "none")],
 )
 def test_an_order_is_the_clones_doing_only_if_theirs_is_the_strongest(clones, other, outcome):
-    def ordered(label, values):
-        return rows(label, correlation=values, deep_correlation=values, seed=range(5))
-
     parts = ordered("clones", clones), ordered("weak", LOW / 9), ordered("other", other)
     assert conclude("order", *parts, margin=0.1)["outcomes"] == [outcome]
 
@@ -207,7 +257,7 @@ def test_verdicts():
     found = conclude("verdicts", both("paper", 0), both("same", 0), both("other", 99))
     changes = [list(row.values())[1] for row in found["summary"]]
     assert changes == ["none", "C1: replicated to not replicated"]
-    assert found["answer"].endswith("and those that do are C1.")
+    assert (found["outcomes"], found["facts"]["moving"]) == (["some"], "C1")
 
 
 def scored(label, test, model, feedback="hidden", left_out=(), **columns):
@@ -215,38 +265,103 @@ def scored(label, test, model, feedback="hidden", left_out=(), **columns):
     return rows(label, test=test, model=model, feedback=feedback, **own | columns)
 
 
+def applied(task, *parts, **keys):
+    return conclude("application", *parts, form=Application, task=task, data="", **keys)
+
+
 @pytest.mark.parametrize(
-    ("task", "answer", "target"),
-    [
-        ("series", "Yes, and better: the best test score of a network is 0.24 for a,", "misses"),
-        ("slots", "No, ordinary training does clearly better: the best test score of a network "
-         "is 0.86 for b, against 0.24 for a and 0.1 for simple (span F1, higher is", "meets"),
-    ],
-)  # fmt: skip
-def test_an_application_knows_which_way_is_better_and_who_won_the_test(task, answer, target):
-    found = conclude(
-        "application",
+    ("task", "outcome", "target"),
+    [("series", "ahead", "0.2 is missed by a."), ("slots", "behind", "0.2 is met by b.")],
+)
+def test_an_application_knows_which_way_is_better(task, outcome, target):
+    found = applied(
+        task,
         scored("a", LOW, "clones"),
         scored("b", HIGH, "regular", validation=2),
         scored("simple", [0.1], "last_value", recurrent=False),
-        form=Application, task=task, data="", target={"against": "simple", "value": 2},
-        answers=answers_of("slots"),
-    )  # fmt: skip
-    assert found["answer"].startswith(answer)
-    assert f"{target} the target of 0.2" in found["details"][0]["answer"]
+        target={"against": "simple", "value": 2},
+    )
+    assert found["outcomes"] == [outcome]
+    assert found["facts"]["scores"] == "a (0.24), b (0.86) and simple (0.1)"
+    assert target in found["details"][0]["answer"]
+
+
+def test_networks_that_tie_on_validation_are_both_chosen():
+    parts = [scored("a", LOW, "clones"), scored("b", HIGH, "regular")]
+    found = applied("slots", *parts, scored("c", HIGH, "regular", validation=0.5))
+    assert found["details"][0]["answer"].endswith("choose a and b.")
 
 
 def test_like_is_compared_with_like_and_a_small_test_set_leaves_doubt():
     def outcomes(left_out):
-        found = conclude(
-            "application",
+        found = applied(
+            "slots",
             scored("Elman clones", LOW, "clones", left_out=[0, 0, 0]),
             scored("Elman", HIGH, "regular", left_out=left_out),
             scored("Jordan clones", HIGH, "clones", "output"),
             scored("Jordan", HIGH, "regular", "output"),
-            form=Application, task="slots", data="", margin=0.01,
-        )  # fmt: skip
+            margin=0.01,
+        )
         return [row["Against the reference"] for row in found["summary"]]
 
     assert outcomes([0, 0, 0]) == ["reference", "better", "reference", "equivalent"]
     assert outcomes([0, 0, 1])[1] == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("study", "part"),
+    [
+        ("fewer_clones", recalled("lone", HIGH)),
+        ("baselines", recalled("lone", HIGH, **BUDGET)),
+        ("order", ordered("lone", HIGH)),
+        ("depth", solving("lone", "level", [[5, 0, 0], [5, 5, 5]], **TRACES)),
+    ],
+)
+def test_a_lone_condition_gets_no_verdict_on_a_comparison(study, part):
+    found = conclude(shipped(study).kind, part, answers=answers_of(study))
+    assert found["outcomes"] == ["alone"]
+    assert not re.search("than|most so|Yes|No[:,]|as well", found["answer"])
+    for detail in found["details"]:
+        assert not re.match("Yes|No", detail["answer"])
+
+
+def test_a_lone_method_is_not_the_cheapest_and_a_lone_network_not_undecided():
+    assert "least" not in conclude("methods", method("lone", HIGH, 2))["answer"]
+    found = applied("slots", scored("lone", HIGH, "clones"), answers=answers_of("slots"))
+    assert found["outcomes"] == ["alone"]
+    assert "cannot tell" not in found["answer"]
+
+
+def published_findings(published, name):
+    """What today's rule and sentences make of the published rows."""
+    path = published / SHIPPED[name].parent.name / f"{name}.parquet"
+    return results.conclude(read_table(path)[0], shipped(name))
+
+
+def test_the_language_answer_names_the_baseline_that_its_table_finds_better(published):
+    found = published_findings(published, "language")
+    outcomes = {row["Method"]: row["Against the reference"] for row in found["summary"]}
+    assert (outcomes["regular"], outcomes["BPTT"]) == ("better", "undecided")
+    assert "worse than regular." in found["answer"]
+    assert "cannot tell them from BPTT." in found["answer"]
+    for method, score, _ in (row.values() for row in found["summary"]):
+        assert f"{method} ({score.split()[0]})" in found["answer"]
+
+
+def test_the_answer_on_ends_gives_each_outcome_of_its_table(published):
+    found = published_findings(published, "ends")
+    outcomes = [row["Outcome"] for row in found["summary"] if row["Outcome"] != "reference"]
+    assert outcomes == ["fails", "better", "worse", "better"]
+    untuned, tuned = found["answer"].splitlines()
+    assert re.search("worse than restart.*not reliably perfect with drop out", untuned)
+    assert re.search("worse than restart.*better than drop out", tuned)
+
+
+def test_the_answer_on_long_gaps_quotes_its_tables(published):
+    found = published_findings(published, "long_term")
+    assert list(found["summary"][1].values()) == ["16 clones", "2", "none", "none"]
+    assert "from the paper's start, clones solve every gap only up to 2." in found["answer"]
+    at_50 = {row["Training"]: row["Gap 50"] for row in found["details"][0]["summary"]}
+    most = max(seeds for training, seeds in at_50.items() if "clones" in training)
+    assert f"clones succeed in at most {most} seeds" in found["answer"]
+    assert found["answer"].endswith("solved by BPTT.")

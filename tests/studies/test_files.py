@@ -1,15 +1,11 @@
 """A study runs what its file says, or is refused."""
 
 import pytest
-import yaml
 
 from hcp.errors import HcpError
-from hcp.storage.places import ROOT
 from hcp.studies.cells import cells_of
 from hcp.studies.compare import comparison
-from hcp.studies.reading import read_study
-from hcp.studies.spec import Application, Study
-from tests.studies.test_studies import OWN_STUDY
+from tests.studies.examples import OWN_STUDY, SHIPPED, read, shipped
 
 APPLICATION = OWN_STUDY | {
     "task": "series",
@@ -21,7 +17,7 @@ GRIDS = [{"optimiser": ["momentum"], "learning_rate": [1, 3]}, {"optimiser": ["a
 
 
 def cells(content, asked=None):
-    return cells_of(read_study(content, Application if "task" in content else Study), asked or {})
+    return cells_of(read(content), asked or {})
 
 
 def only(**condition):
@@ -39,7 +35,7 @@ def panel(**keys):
         ({"questoin": "?"}, "Did you mean `question`"),
         ({"seeds": "many"}, "`seeds`"),
         ({"conditions": {}}, "`conditions`"),
-        ({"conditions": {"c": 3}}, "`conditions`, at c: it should be a valid mapping"),
+        ({"conditions": {"c": 3}}, "`conditions`"),
         ({"reference": "medium"}, "reference `medium`"),
         ({"kind": "gradients", "reference": "small"}, "no use for a `reference`"),
         ({"settings": {"hiden": 3}}, "`hiden`"),
@@ -67,6 +63,8 @@ def panel(**keys):
         ({"answers": {"evry": "yes"}}, "outcome in `answers`"),
         ({"answers": {"all": "{0.__class__}"}}, "fact in `answers`"),
         ({"answers": {"all": "yes {"}}, "braces"),
+        ({"answers": {"all": ["Yes.", "{whose}"]}}, "fact in `answers`"),
+        ({"answers": {"all": []}}, "needs words"),
         ({"labels": {"hidden": ["a"]}}, "key in `labels`"),
         ({"vary": {"hidden": [1, 2]}, "labels": {"hidden": ["a"]}}, "another name for each"),
         (only(tuned=True) | {"grids": GRIDS, "vary": {"tuned": [True]}}, "both set and varied"),
@@ -97,9 +95,20 @@ def test_a_conditions_own_budget_takes_the_place_of_the_shared_one():
     assert (a.condition.settings.iterations, b.condition.options) == (7, {"passes": 9})
 
 
-def test_every_shipped_file_is_accepted():
-    for path in ROOT.glob("config/*/*.yaml"):
-        assert cells(yaml.safe_load(path.read_text()))
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_file_is_accepted_and_states_its_limits(name):
+    study = shipped(name)
+    assert cells_of(study, {})
+    assert study.limits
+
+
+def test_the_command_line_takes_the_place_of_a_studys_settings():
+    for _, condition in cells_of(shipped("ends"), {"corpus": "my.txt", "clones": 8, "seeds": 1}):
+        settings = condition.settings
+        assert (settings.corpus, settings.clones, settings.seed_list) == ("my.txt", 8, (0,))
+    for name, asked in (("ends", {"ends": "drop"}), ("long_term", {"corpus": "my.txt"})):
+        with pytest.raises(HcpError, match="cannot be given here"):
+            cells_of(shipped(name), asked)
 
 
 @pytest.mark.parametrize(

@@ -55,11 +55,7 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
             compared.append({"Condition": label} | cells)
             costs.append({"Condition": label} | _costs(rivals[label]))
 
-    gflop = {
-        label: rows.gflop_to_perfect.median()
-        for label, rows in rules.by_condition(table).items()
-        if rules.is_reliable(recall.ever_perfect(rows))
-    }
+    gflop = recall.gflop_of_reliable(rules.by_condition(table))
     regular = rules.by_condition(table[(table.model == "regular") & rules.is_one_step(table)])
     successes = [recall.ever_perfect(rows).tolist() for rows in regular.values()]
     facts: dict[str, Fact] = {

@@ -67,11 +67,7 @@ class Measure(recall.Measure):
 def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     """Which methods memorise the text in most seeds, and which needs the least arithmetic."""
     groups = rules.by_condition(table)
-    gflop = {
-        label: rows.gflop_to_perfect.median()
-        for label, rows in groups.items()
-        if rules.is_reliable(recall.ever_perfect(rows))
-    }
+    gflop = recall.gflop_of_reliable(groups)
     facts: dict[str, Fact] = {
         "memorised": {label: out_of(recall.ever_perfect(rows)) for label, rows in groups.items()},
         "cheapest": rules.winners(gflop, min),

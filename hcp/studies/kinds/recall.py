@@ -56,6 +56,15 @@ def ever_perfect(rows: pd.DataFrame) -> pd.Series:
     return rows.first_perfect < np.inf
 
 
+def gflop_of_reliable(groups: dict[str, pd.DataFrame]) -> dict[str, float]:
+    """The median arithmetic until perfect recall, of each condition that reliably gets there."""
+    return {
+        label: rows.gflop_to_perfect.median()
+        for label, rows in groups.items()
+        if rules.is_reliable(ever_perfect(rows))
+    }
+
+
 def steadiness(
     groups: dict[str, pd.DataFrame], reference: str, margin: float | None
 ) -> dict[str, dict[str, str]]:

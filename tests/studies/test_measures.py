@@ -1,4 +1,5 @@
-import dataclasses
+"""What each kind of study measures, and the tuner."""
+
 import json
 import re
 from types import SimpleNamespace
@@ -6,8 +7,6 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
-from rapidfuzz.distance import Levenshtein
 from scipy import stats
 
 import hcp
@@ -16,29 +15,14 @@ from hcp.data.conflicts import conflict_levels
 from hcp.data.symbols import decode, encode, vocabulary_of
 from hcp.engine.weights import initialise
 from hcp.settings import Settings
-from hcp.storage.places import ROOT
-from hcp.storage.tables import read_table
 from hcp.studies.condition import Condition
-from hcp.studies.edges import beyond
-from hcp.studies.kinds.cue import measure as cue
-from hcp.studies.kinds.depth import measure as depth
-from hcp.studies.kinds.gradients import measure as gradients
-from hcp.studies.kinds.order import measure as order
-from hcp.studies.kinds.recall import measure as recall
-from hcp.studies.kinds.verdicts import measure as verdicts
+from hcp.studies.kinds import cue, depth, gradients, order, recall, verdicts
 from hcp.studies.planting import many_conflicts, one_conflict
-from hcp.studies.reading import read_study
+from hcp.studies.trials import beyond
 from tests import oracle
-from tests.workflow.project import Project, rules_in
 
 TEXT = "in my purse, in my soul"
 SMALL = {"hidden": 24, "iterations": 80, "sigmoid_offset": 0, "prompt": 8}
-OWN_STUDY = {
-    "question": "Does <size> matter?",
-    "rule": "As for the others.",
-    "conditions": {"small": {"momentum": 0}, "large": {}},
-    "figure": [{"x": "final_distance", "label": "Distance"}],
-}
 
 
 def rows(kind, settings, candidates=(), model="clones", widen=False, **options):
@@ -190,102 +174,3 @@ def test_jacobian_norms_match_finite_differences_and_stay_under_their_bound():
         slopes = [advance(state + d, 5, 4 + lag) - advance(state - d, 5, 4 + lag) for d in nudges]
         assert 10**found == pytest.approx(np.linalg.norm(slopes, 2) / 2e-5, rel=1e-3)
         assert found < lag * gradients.log_bound(run)
-
-
-def test_the_published_studies_followed_the_rules_in_the_config_files(published):
-    for path in (ROOT / "config/studies").glob("*.yaml"):
-        study = read_study(yaml.safe_load(path.read_text()))
-        stored = read_table(published / "studies" / f"{path.stem}.parquet")[1]
-        assert stored["study"] == dataclasses.asdict(study)
-
-
-def test_every_study_and_a_users_own_run_at_smoke_size(project):
-    (project.folder / "config/studies").mkdir(parents=True)
-    (project.folder / "config/studies/mine.yaml").write_text(yaml.safe_dump(OWN_STUDY))
-    results = project.folder / "results/smoke/studies"
-    project.run("study_mine", smoke=True)
-    assert [path.name for path in results.glob("*.parquet")] == ["mine.parquet"]
-    assert (results / "mine.html").read_text().count('class="study"') == 1
-    project.run("studies", smoke=True)
-    page = (results / "report.html").read_text()
-    assert page.count('class="study"') == 12
-    assert "Does &lt;size&gt; matter?" in page
-    assert "answers mean nothing" in page
-
-    project.edit("hcp/report/figures/study.py")
-    assert project.plan("studies", smoke=True) == {"study", "studies_report", "studies"}
-
-
-@pytest.fixture(scope="module")
-def studied_original(tmp_path_factory):
-    project = Project.create(tmp_path_factory.mktemp("studied") / "project")
-    project.run("study_ends", smoke=True)
-    return project
-
-
-@pytest.mark.parametrize(
-    ("path", "old", "new", "retrains"),
-    [
-        ("hcp/settings.py", "_setting(0.5,", "_setting(0.4,", True),
-        ("hcp/studies/kinds/recall/measure.py", "argmax() + 1", "argmax() + 2", True),
-        ("hcp/studies/kinds/recall/conclusion.py", "not reliably", "not always", False),
-        ("hcp/analysis/phrases.py", '"never"', '"not once"', False),
-        ("config/studies/ends.yaml", "equally well", "as well", False),
-    ],
-)
-def test_an_edit_retrains_a_study_only_if_it_bears_on_the_training(
-    studied_original, tmp_path, path, old, new, retrains
-):
-    project = studied_original.copy(tmp_path / "project")
-    project.edit(path, old, new)
-    planned = project.plan("study_ends", smoke=True) - {"study_ends", "page_of_study"}
-    assert planned == ({"study_condition", "study"} if retrains else {"study"})
-
-
-def trained_seeds(output):
-    return sorted(re.findall(r"seed (\d+): training", output))
-
-
-def test_a_varied_setting_is_varied_and_only_new_cells_and_seeds_are_trained(project):
-    def run(hidden, *arguments, **settings):
-        own = {"conditions": {"c": {"iterations": 3}}, "vary": {"hidden": hidden}, "seeds": 2}
-        (project.folder / "config/studies").mkdir(parents=True, exist_ok=True)
-        (project.folder / "config/studies/mine.yaml").write_text(yaml.safe_dump(OWN_STUDY | own))
-        return project.run("study_mine", *arguments, corpus="text.txt", **settings)
-
-    (project.folder / "tiny.json").write_text('{"name": "tiny", "device": "cpu"}')
-    output = run([8, 32])
-    assert 'Does <size> matter?\nRecall is not reliably perfect with "c, hidden 8" and' in output
-    assert "results/tiny/studies/mine.summary.csv" in output
-    assert trained_seeds(run([8, 16, 32])) == ["0", "1"]
-    assert trained_seeds(run([8, 16, 32], seeds=3)) == ["2"] * 3
-    assert len(trained_seeds(run([8], "--force"))) == 2
-    run([8, 16, 32], seeds=3)
-
-    text, table = (project.folder / "text.txt").read_text(), project.table("studies/mine")
-    assert len(table) == len(pd.read_csv(project.results / "studies/mine.csv")) == 9
-    for row in table.itertuples():
-        alone = hcp.train(text, seed=row.seed, hidden=row.hidden, iterations=3, device="cpu")
-        assert row.final_distance == Levenshtein.distance(alone.recall(), text)
-    assert len(pd.read_csv(project.results / "studies/mine.summary.csv")) == 3
-
-
-def test_a_shipped_study_follows_the_command_line_into_a_folder_of_its_own(project):
-    (project.folder / "tiny.json").write_text("{}")
-    project.run("study_ends", corpus="text.txt", hidden=8, iterations=2, seeds=1)
-    (path,) = project.folder.glob("results/*/studies/ends.parquet")
-    table, metadata = read_table(path)
-    assert table.seed.tolist() == [0] * 6
-    assert {(c["settings"]["corpus"], c["settings"]["hidden"]) for c in metadata["settings"]} == {
-        ("text.txt", 8)
-    }
-    assert "corpus = text.txt" in path.with_suffix(".html").read_text()
-
-    output = project.run("study_long_term", corpus="text.txt", fails=True)
-    assert "`corpus` cannot be given here" in output
-    assert not rules_in(output)
-
-
-def test_forcing_a_study_runs_its_conditions(studied_original):
-    assert not studied_original.plan("study_ends", smoke=True)
-    assert "study_condition" in studied_original.plan("study_ends", "--force", smoke=True)
