@@ -73,7 +73,9 @@ def conclude(table: pd.DataFrame, study: Study) -> dict[str, Any]:
     """The `summary`, `answer`, `outcomes` and `details` that are stored with a study's table."""
     kind = study.traits
     summary: Table = []
-    lines, outcomes, details = [], [], []
+    lines = []
+    outcomes = []
+    details = []
     for values, finding in _findings(table, study):
         answer = study.answers.get(finding.outcome) or _answer_to(finding, kind.answers)
         line = fill(answer, finding.facts)

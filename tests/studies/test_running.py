@@ -148,7 +148,7 @@ def test_the_manuals_new_kind_of_study_runs(project):
     project.edit("hcp/studies/kinds.toml", "[recall]", f"{entry}\n[recall]")
     (project.checkout / "hcp/studies/kinds/final_loss.py").write_text(module)
     own = {"kind": "final_loss", "figure": [{"x": "loss", "label": "Loss"}]}
-    own["conditions"] = {"idle": {"learning_rate": 0}, "learning": {}}
+    own["conditions"] = {"idle": {"learning_rate": 1e-6}, "learning": {"learning_rate": 0.1}}
     (project.folder / "config/studies").mkdir(parents=True)
     (project.folder / "config/studies/mine.yaml").write_text(yaml.safe_dump(OWN_STUDY | own))
     assert "The loss is lowest with learning." in project.run("study_mine")

@@ -47,7 +47,8 @@ def _ngram_order(trial: Trial) -> int:
 
 def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     """The paper's baseline is unfair if some regular training reliably memorises the text."""
-    costs, compared = [], []
+    costs = []
+    compared = []
     for _, same_budget in table.groupby("budget", sort=False):
         rivals = rules.by_condition(same_budget)
         clones = same_budget.condition[same_budget.model == "clones"].iloc[0]

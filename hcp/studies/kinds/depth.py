@@ -121,7 +121,9 @@ def _learned_memory(table: pd.DataFrame, reaches: pd.DataFrame, learners: list[s
     first = reaches.columns[0]
     reservoirs = list(table.condition[table.reservoir].unique())
     reservoir_reach = reaches.loc[reservoirs, first].max()
-    summary, separating, creating = [], [], []
+    summary = []
+    separating = []
+    creating = []
     for (start, label), all_levels in table.groupby(["initialisation", "condition"], sort=False):
         reach = reaches[start][str(label)]
         rows = all_levels[all_levels.level == max(reach, all_levels.level.min())]

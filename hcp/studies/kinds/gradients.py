@@ -78,7 +78,9 @@ class Measure(recall.Measure):
 def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     """After which kinds of training the norm at the longest lag lies clearly below 0.01."""
     lag = int(table.lag.max())
-    summary, outcomes, unlearned = [], {}, []
+    summary = []
+    outcomes = {}
+    unlearned = []
     for label, rows in rules.by_condition(table[table.lag == lag]).items():
         before = rows[rows.stage == "before"]
         after = rows[rows.stage == "after"]

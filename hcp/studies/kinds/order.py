@@ -80,7 +80,9 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     groups = rules.by_condition(table.drop_duplicates(["condition", "seed"]))
     reference = criteria.reference or next(iter(groups))
     theirs = groups[reference].correlation
-    summary, ordered, outcomes = [], [], {}
+    summary = []
+    ordered = []
+    outcomes = {}
     for label, rows in groups.items():
         correlation = intervals.mean(rows.correlation)
         if correlation.low > ORDERED:

@@ -71,11 +71,13 @@ def steadiness(
     """For each condition, its gain over the reference in perfect sweeps, and the outcome."""
     cells = {}
     for label, rows in groups.items():
-        shown, outcome = "", "reference"
+        shown = ""
+        outcome = "reference"
         if label != reference:
             theirs = groups[reference].share_perfect
             gain = rules.paired_gain(rows.share_perfect, theirs, len(groups) - 1)
-            shown, outcome = interval(gain), rules.outcome_of(gain, margin)
+            shown = interval(gain)
+            outcome = rules.outcome_of(gain, margin)
         if not rules.is_reliable(ever_perfect(rows)):
             outcome = "fails"
         cells[label] = {"Gain in share of perfect sweeps": shown, "Outcome": outcome}
