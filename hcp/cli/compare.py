@@ -25,7 +25,7 @@ from hcp.storage.tables import read_table
 from hcp.studies import wording
 from hcp.studies.cells import Cell, cells_of
 from hcp.studies.compare import PASSES, comparison
-from hcp.studies.kinds.methods.measure import Measure
+from hcp.studies.kinds.methods import Measure
 from hcp.studies.reading import read_study
 from hcp.training.progress import duration
 from hcp.validation import parse, require_known
