@@ -6,13 +6,12 @@ import numpy as np
 
 from benchmarks.cases import Case
 from hcp.backends.base import Backend
-from hcp.backends.choice import open_backend
 from hcp.data.symbols import decode
 from hcp.engine.schedules import TextSchedule
 from hcp.engine.sweep import Sweep
 from hcp.tasks.fitting import initial_weights, setup_of
 from hcp.tasks.sequences import Data, Sequences
-from hcp.training.build import Setup, build
+from hcp.training.build import Setup, build, open_backend
 from hcp.training.run import Run
 from hcp.training.text import TextCourse
 

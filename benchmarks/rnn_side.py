@@ -8,8 +8,8 @@ from torch import nn
 
 from benchmarks.cases import Case
 from benchmarks.hcp_side import batches
-from hcp.backends.columns import PERIOD, PHASE, START, ZERO_AGAIN
 from hcp.backends.cpu import CpuBackend
+from hcp.backends.operations import PERIOD, PHASE, START, ZERO_AGAIN
 
 
 def prepare(case: Case, model: str) -> Callable[[], np.ndarray]:

@@ -6,10 +6,10 @@ import numpy as np
 
 import hcp
 from benchmarks.markdown import row, table
-from hcp.analysis import frames, verify
+from hcp.analysis import curves, verify
 from hcp.data.corpus import extract
 from hcp.settings import Settings
-from hcp.storage.places import PUBLISHED
+from hcp.storage.files import PUBLISHED
 from hcp.storage.tables import read_table
 
 Summed = dict[str, np.ndarray]  # for each model, [seed, sweep]
@@ -25,7 +25,7 @@ SIZES, DRAWS = (5, 10), 500
 
 def errors() -> None:
     reference = verify.summed_by_model(read_table(PUBLISHED / "studies/seeds.parquet")[0])
-    paper = frames.losses(read_table(PUBLISHED / "paper/loss.parquet")[0])
+    paper = curves.losses(read_table(PUBLISHED / "paper/loss.parquet")[0])
     honest = {model: np.vstack([own, paper[model].sum(axis=2)]) for model, own in reference.items()}
     table("Runs that pass", *(f"With {size} seeds" for size in SIZES))
     row("Honest", *(_passing(honest, None, size) for size in SIZES))

@@ -14,7 +14,7 @@ from benchmarks.cases import BOTH, Case
 from benchmarks.harness import first_cores, process, start, time_command, time_import, time_sweeps
 from benchmarks.markdown import ratio, row, spread, table
 from hcp.api import train
-from hcp.storage.places import ROOT
+from hcp.storage.files import ROOT
 
 SMOKE = ("run", "--cores=2", f"--configfile={ROOT / 'config' / 'smoke.yaml'}")
 

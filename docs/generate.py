@@ -8,14 +8,13 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
-from hcp.report.site import advice, conclusion
-from hcp.settings import FIELDS, Settings, keys
-from hcp.storage.places import PUBLISHED, ROOT
+from docs.published_site import advice, conclusion
+from hcp.settings import FIELDS, Settings, keys, limits_of
+from hcp.storage.files import PUBLISHED, ROOT
 from hcp.storage.tables import read_table
 from hcp.tasks.registry import TASKS, with_defaults
-from hcp.validation import schema
 
 PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -64,6 +63,33 @@ def part(name: str) -> str:
         return f"{wrapped(detail['answer'])}\n\n{table(detail['summary'])}"
     answers = [wrapped(f"**{line}**") for line in stored["answer"].splitlines()]
     return "\n\n".join([*answers, table(stored["summary"]), wrapped(stored["study"]["limits"])])
+
+
+def schema() -> dict[str, Any]:
+    """The JSON schema of a config file."""
+    bounds = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
+    properties = {
+        key: {
+            "description": field.metadata["description"],
+            "default": field.default,
+            **_schema_of(field.type),
+            **{bounds[relation]: limit for relation, limit in limits_of(key).items()},
+        }
+        for key, field in FIELDS.items()
+    }
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+def _schema_of(kind: Any) -> dict[str, Any]:
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return {"enum": list(parts)}
+    if origin is tuple:
+        return {"type": "array", "items": _schema_of(parts[0])}
+    if origin:
+        return {"anyOf": list(map(_schema_of, parts))}
+    names = {bool: "boolean", int: "integer", float: "number", str: "string", type(None): "null"}
+    return {"type": names[kind]}
 
 
 def wrapped(text: str) -> str:

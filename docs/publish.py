@@ -5,8 +5,8 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from hcp.report.site import COLLECTIONS, write_site
-from hcp.storage.places import PUBLISHED, ROOT
+from docs.published_site import COLLECTIONS, write_site
+from hcp.storage.files import PUBLISHED, ROOT
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 

@@ -1,6 +1,6 @@
 """Every setting, once. The workflow, command line, API, schema and manual all derive from here.
 
-`hcp.validation` checks what a user gives against these types and limits.
+`hcp.parsing` checks what a user gives against these types and limits.
 """
 
 import copy

@@ -1,126 +1,137 @@
-"""Turns what a user gives into `Settings`: each by its type, then together. Imports no NumPy."""
+"""The one validator: checks a value from a user against a type annotation. Imports no NumPy."""
 
-from collections.abc import Collection, Mapping
-from typing import Any, Literal, get_args, get_origin
+import contextlib
+import difflib
+import math
+import operator
+import os
+import reprlib
+from collections.abc import Callable, Collection, Iterable, Mapping
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
 
-from hcp.arguments import convert, require_known, whole_number
 from hcp.errors import HcpError
-from hcp.settings import (
-    ADAM_RATE,
-    FIELDS,
-    MAX_SEED,
-    MAX_SEEDS,
-    ModelName,
-    Settings,
-    limits_of,
-)
 
-__all__ = ["convert", "parse", "parse_for", "require_known", "schema"]
-
-
-def parse(values: Mapping[str, Any]) -> Settings:
-    """Checked settings, with the defaults for those that are not given."""
-    require_known("setting", values, FIELDS)
-    given = dict(values)
-    if isinstance(given.get("models"), str):
-        given["models"] = [given["models"]]
-    for key, value in given.items():
-        given[key] = convert(key, value, FIELDS[key].type, **limits_of(key))
-
-    if given.get("optimiser") == "adam":
-        given.setdefault("learning_rate", ADAM_RATE)
-    if Settings(**given).seeds_start_alike:
-        given.setdefault("seeds", 1)
-    settings = Settings(**given)
-    _check_seeds_and_models(settings)
-    _check_text(settings)
-    _check_training(settings)
-    return settings
+YES, NO = ("true", "yes", "on", "1", "t", "y"), ("false", "no", "off", "0", "f", "n")
+_KIND_NAMES = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a finite number",
+    str: "text",
+    NoneType: "null",
+    list: "a list",
+    tuple: "a list",
+    dict: "a mapping",
+}
+_LIMITS: dict[str, tuple[Callable[[Any, Any], bool], str]] = {
+    "ge": (operator.ge, "`{name}` should be at least {limit:,}, not {value}."),
+    "gt": (operator.gt, "`{name}` should be above {limit:,}, not {value}."),
+    "le": (operator.le, "`{name}` should be at most {limit:,}, not {value}."),
+    "lt": (operator.lt, "`{name}` should be below {limit:,}, not {value}."),
+}
 
 
-def parse_for(
-    function: str,
-    allowed: Collection[str],
-    values: Mapping[str, Any],
-    model: Any = "clones",
-    seed: Any = 0,
-) -> Settings:
-    """The settings of one run, from the keywords of a function that takes only some of them."""
-    for key in values:
-        if key in FIELDS and key not in allowed:
-            raise HcpError(f"The setting `{key}` has no meaning for `{function}`.")
-    models = [convert("model", model, ModelName)]
-    seeds = [whole_number("seed", seed, 0, MAX_SEED)]
-    return parse({**values, "models": models, "seeds": seeds})
+def convert(name: str, value: Any, kind: Any, **limits: float) -> Any:
+    """The value as this type, or an error that names it. Text is read too: "1e-3" is a number.
+
+    The `limits` are any of `ge`, `gt`, `le` and `lt`, and apply if the value is a number.
+    """
+    value, choices = plain(value), _choices(kind)
+    for choice in choices:
+        with contextlib.suppress(ValueError, OverflowError):
+            return _within(name, _as_kind(name, value, choice), limits)
+    expected = " or ".join(map(_name_of, choices))
+    raise _unfit(name, value, expected)
 
 
-def _check_seeds_and_models(settings: Settings) -> None:
-    count = settings.seeds if isinstance(settings.seeds, int) else len(settings.seeds)
-    if not 1 <= count <= MAX_SEEDS:
-        raise HcpError(f"`seeds` should give 1 to {MAX_SEEDS} seeds, not {count}.")
-    for seed in settings.seed_list:
-        whole_number("seeds", seed, 0, MAX_SEED)
-    if len(set(settings.seed_list)) < count:
-        raise HcpError("`seeds` has a seed twice.")
-    if not settings.models or len(set(settings.models)) < len(settings.models):
-        raise HcpError("`models` should name one or more models, each of them once.")
+def of_type(name: str, value: Any, kind: Any, expected: str) -> Any:
+    """An argument that must have this class already, which `expected` names in a user's words."""
+    value = plain(value)
+    if not isinstance(value, kind):
+        raise _unfit(name, value, expected)
+    return value
 
 
-def _check_text(settings: Settings) -> None:
-    if settings.start is not None and not settings.start.strip():
-        raise HcpError("`start` is blank.")
-    if settings.occurrence and settings.start is None:
-        raise HcpError("`occurrence` chooses among the matches of `start`. Set that too.")
-    try:
-        "".encode(settings.encoding)
-    except (LookupError, ValueError):
-        raise HcpError(
-            f"`encoding` should be a text encoding, not {settings.encoding!r}."
-        ) from None
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    """An argument that counts something. NumPy's integers will do, and so will 2.0."""
+    number = of_type(name, value, int | float, _KIND_NAMES[int])
+    return convert(name, number, int, ge=low, le=high)
 
 
-def _check_training(settings: Settings) -> None:
-    if settings.zeroing != "sweep" and settings.ends != "circular":
-        raise HcpError(f"With `zeroing` = {settings.zeroing}, `ends` should be circular.")
-    rotates = settings.initialisation in ("orthogonal", "ring")
-    if rotates and settings.feedback not in ("both", "hidden"):
-        raise HcpError(
-            f"With `initialisation` = {settings.initialisation}, `feedback` should be both or "
-            "hidden."
-        )
-    feedback_learns = settings.feedback != "none" and not (settings.frozen or settings.reservoir)
-    if settings.recurrent_rate != 1 and not feedback_learns:
-        raise HcpError("`recurrent_rate` needs feedback weights that learn, and here none do.")
-    if settings.weights is not None:
-        for key in ("initialisation", "drive"):
-            if getattr(settings, key) != FIELDS[key].default:
-                raise HcpError(f"`{key}` shapes random weights, so it cannot go with `weights`.")
-        if settings.models == ("ngram",):
-            raise HcpError("An n-gram is counted from its text, so it takes no `weights`.")
+def path_of(value: Any) -> Path:
+    """An argument that names a file."""
+    path = of_type("path", value, str, "a file's path")
+    with contextlib.suppress(UnicodeError):
+        if b"\0" not in os.fsencode(path):
+            return Path(path)
+    raise _unfit("path", path, "a file's path")
 
 
-def schema() -> dict[str, Any]:
-    """The JSON schema of a config file."""
-    bounds = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
-    properties = {
-        key: {
-            "description": field.metadata["description"],
-            "default": field.default,
-            **_schema_of(field.type),
-            **{bounds[relation]: limit for relation, limit in limits_of(key).items()},
-        }
-        for key, field in FIELDS.items()
-    }
-    return {"type": "object", "properties": properties, "additionalProperties": False}
+def require_known(what: str, names: Iterable[Any], known: Collection[str]) -> None:
+    """Refuse the first name that is not known, and suggest the nearest one."""
+    for name in names:
+        if isinstance(name, str) and name in known:
+            continue
+        if close := difflib.get_close_matches(str(name), known, n=1):
+            raise HcpError(f"Unknown {what} `{name}`. Did you mean `{close[0]}`?")
+        raise HcpError(f"Unknown {what} `{name}`. Known: {', '.join(known) or 'none'}.")
 
 
-def _schema_of(kind: Any) -> dict[str, Any]:
+def plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, tuples and paths, as Python's numbers, lists and strings."""
+    if isinstance(value, list | tuple):
+        return list(map(plain, value))
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _choices(kind: Any) -> tuple[Any, ...]:
+    return get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+
+
+def _as_kind(name: str, value: Any, kind: Any) -> Any:
+    """Raises a `ValueError` if the value has another form, or an `HcpError` for an item in it."""
     origin, parts = get_origin(kind), get_args(kind)
-    if origin is Literal:
-        return {"enum": list(parts)}
-    if origin is tuple:
-        return {"type": "array", "items": _schema_of(parts[0])}
-    if origin:
-        return {"anyOf": list(map(_schema_of, parts))}
-    names = {bool: "boolean", int: "integer", float: "number", str: "string", type(None): "null"}
-    return {"type": names[kind]}
+    is_scalar = isinstance(value, str | int | float) and not isinstance(value, bool)
+    if kind is Any or (kind is NoneType and value is None):
+        return value
+    if origin is Literal and value in parts:
+        return value
+    if origin in (list, tuple) and isinstance(value, list):
+        return origin(convert(name, item, parts[0]) for item in value)
+    if origin is dict and isinstance(value, Mapping):
+        return {
+            convert(name, key, parts[0]): convert(f"{name}: {key}", item, parts[1])
+            for key, item in value.items()
+        }
+    if kind is bool and str(value).lower() in (*YES, *NO):
+        return str(value).lower() in YES
+    if kind is str and is_scalar:
+        return str(value)
+    if kind is float and is_scalar and math.isfinite(float(value)):
+        return float(value)
+    if kind is int and is_scalar and float(value).is_integer():
+        # A seed can have more digits than a float holds.
+        return int(value) if str(value).isdecimal() else int(float(value))
+    raise ValueError
+
+
+def _within(name: str, value: Any, limits: Mapping[str, float]) -> Any:
+    if isinstance(value, int | float):
+        for relation, limit in limits.items():
+            holds, complaint = _LIMITS[relation]
+            if not holds(value, limit):
+                raise HcpError(complaint.format(name=name, limit=limit, value=value))
+    return value
+
+
+def _name_of(kind: Any) -> str:
+    if get_origin(kind) is Literal:
+        return " or ".join(get_args(kind))
+    return _KIND_NAMES[get_origin(kind) or kind]
+
+
+def _unfit(name: str, value: Any, expected: str) -> HcpError:
+    return HcpError(f"`{name}` should be {expected}, not {reprlib.repr(value)}.")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import settings
 
 from hcp.backends import devices
-from hcp.backends.choice import open_backend
+from hcp.training.build import open_backend
 from tests.backends import host_gpu
 from tests.workflow.project import REPOSITORY, Project
 

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 import hcp
-from hcp.backends.choice import open_backend
 from hcp.backends.devices import cores
-from hcp.storage import formats
+from hcp.storage import files
 from hcp.storage.archive import read_arrays, write_arrays
 from hcp.storage.tables import read_table, write_table
 from hcp.tasks.registry import TASKS
+from hcp.training.build import open_backend
 
 TEXT = "\ufeffnaïve e\u0301\r\nשלום\0 <b>{{x}}</b>"
 VERSION_1 = Path(__file__).parent / "fixtures" / "version-1"
@@ -98,7 +98,7 @@ def test_every_task_of_format_version_1_answers_as_it_did_when_it_was_fitted():
 
 def test_a_newer_format_is_refused(tmp_path, monkeypatch):
     with monkeypatch.context() as future:
-        future.setattr(formats, "FORMAT_VERSION", 2)
+        future.setattr(files, "FORMAT_VERSION", 2)
         hcp.train("ace act", iterations=1).save(tmp_path / "model")
         write_table(tmp_path / "table", pd.DataFrame({"x": [1]}), {})
     for read, name in ((hcp.load, "model"), (read_table, "table")):

@@ -11,7 +11,7 @@ import pytest
 from hcp.data.symbols import encode, vocabulary_of
 from hcp.engine.weights import initialise
 from hcp.settings import Settings
-from hcp.storage.places import PACKAGE, ROOT
+from hcp.storage.files import PACKAGE, ROOT
 from tests import oracle
 
 TEXT = "in my purse, in my soul"

@@ -89,7 +89,7 @@ def test_a_cell_of_each_kind_gives_its_published_rows(
         data = tmp_path / "data"
         data.write_bytes(examples.write(study.data, {})["data"])
         condition = condition._replace(options=condition.options | {"task": study.task})
-    module = study.modules("baseline" if "baseline" in condition.options else "measure")[0]
+    module = study.modules(condition.options)[0]
     trials = importlib.import_module(module).Measure(condition, model, data, CpuBackend())
 
     table, _ = read_published(published, name)

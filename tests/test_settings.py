@@ -5,13 +5,14 @@ import jsonschema
 import pytest
 import yaml
 
-from hcp.arguments import convert, plain
+from docs.generate import schema
 from hcp.errors import HcpError
+from hcp.parsing import parse
 from hcp.pipeline.folders import results_folder
 from hcp.pipeline.plan import read_settings
 from hcp.settings import FIELDS, OnlySettings, Settings, limits_of
-from hcp.storage.places import ROOT
-from hcp.validation import parse, schema
+from hcp.storage.files import ROOT
+from hcp.validation import convert, plain
 
 
 def test_the_config_file_holds_the_defaults_and_fits_the_schema():

@@ -10,9 +10,9 @@ import numpy as np
 import hcp
 from benchmarks.markdown import row, spread, table
 from benchmarks.memorising.texts import LENGTHS, moby_dick
-from hcp.backends.choice import open_backend
 from hcp.data.symbols import encode, vocabulary_of
 from hcp.engine.weights import Weights, orthogonal
+from hcp.training.build import open_backend
 from hcp.training.memorising import memorise_text
 from hcp.training.recipe import Recipe
 

@@ -15,8 +15,8 @@ import numpy as np
 
 import hcp
 from benchmarks.memorising.choices import Choice, choice_for
-from hcp.backends.choice import open_backend
 from hcp.data.symbols import encode, vocabulary_of
+from hcp.training.build import open_backend
 from hcp.training.memorising import Tries, memorise_text
 from hcp.training.recipe import Recipe
 

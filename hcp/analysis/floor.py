@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hcp.backends.columns import PERIOD, PHASE, STOP, SYMBOL, TARGET, ZERO_AGAIN
+from hcp.backends.operations import PERIOD, PHASE, STOP, SYMBOL, TARGET, ZERO_AGAIN
 from hcp.data.conflicts import refine
 from hcp.engine.schedules import TextSchedule
 

@@ -14,23 +14,23 @@ import numpy as np
 from hcp.api import origins
 from hcp.api.run import Run
 from hcp.api.schedules import schedule
-from hcp.arguments import of_type, path_of, whole_number
 from hcp.backends.base import Backend
-from hcp.backends.choice import open_backend
 from hcp.data.conflicts import conflict_levels, text_of_level
 from hcp.data.corpus import check
 from hcp.data.symbols import as_separate, as_text, encode, joined, vocabulary_of
 from hcp.engine.size import Size
 from hcp.errors import HcpError, Interrupted, NotMemorisedError
+from hcp.parsing import parse, parse_for
 from hcp.settings import FIELDS, MAX_LENGTH, MAX_SEED, Settings
 from hcp.storage.archive import read_arrays
 from hcp.tasks.registry import FIT_KEYS, model_class, with_defaults
 from hcp.training import loop
+from hcp.training.build import open_backend
 from hcp.training.memorising import memorise_text
 from hcp.training.model import is_model
 from hcp.training.recipe import Recipe
 from hcp.training.text import train_runs
-from hcp.validation import parse, parse_for
+from hcp.validation import of_type, path_of, whole_number
 
 __all__ = ["Run", "conflicts", "fit", "load", "memorise", "planted", "schedule", "train"]
 

@@ -13,10 +13,10 @@ from hcp.backends.base import Backend
 from hcp.data.symbols import Text, checksum, encode, vocabulary_of
 from hcp.engine.size import Size
 from hcp.errors import DivergedError, HcpError
+from hcp.parsing import parse_for
 from hcp.settings import GIVEN, Settings, keys
 from hcp.training.starting import fitting_weights, network_of, read_weights
 from hcp.training.text import train_runs
-from hcp.validation import parse_for
 
 log = logging.getLogger(__name__)
 

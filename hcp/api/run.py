@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from hcp.arguments import convert, plain, whole_number
 from hcp.data.conflicts import conflict_levels
 from hcp.data.corpus import check
 from hcp.data.symbols import as_separate, as_text, decode, encode, joined
@@ -14,6 +13,7 @@ from hcp.errors import HcpError
 from hcp.settings import MAX_SEED
 from hcp.training import inspection
 from hcp.training import run as trained
+from hcp.validation import convert, plain, whole_number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,15 +5,15 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from hcp.arguments import convert, whole_number
 from hcp.backends import operations
-from hcp.backends.columns import FRESH, SYMBOL, TARGET
 from hcp.backends.cpu import CpuBackend
 from hcp.backends.launches import noted
+from hcp.backends.operations import FRESH, SYMBOL, TARGET
 from hcp.data.symbols import as_text, encode, vocabulary_of
 from hcp.engine.schedules import TextSchedule
 from hcp.errors import HcpError
-from hcp.validation import parse_for
+from hcp.parsing import parse_for
+from hcp.validation import convert, whole_number
 
 
 class Step(NamedTuple):

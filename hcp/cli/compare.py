@@ -9,13 +9,12 @@ from typing import Any
 
 import yaml
 
-from hcp.arguments import whole_number
 from hcp.backends import devices
-from hcp.backends.choice import open_backend
 from hcp.cli import workflow
 from hcp.cli.parser import BRITISH, COMPARED_KEYS, settings_in
 from hcp.cli.streams import read_passage, write_out
 from hcp.errors import HcpError
+from hcp.parsing import parse
 from hcp.settings import MAX_SEEDS, Settings
 from hcp.storage.files import write_bytes
 from hcp.storage.hashes import file_digest
@@ -26,9 +25,10 @@ from hcp.studies import wording
 from hcp.studies.cells import Cell, cells_of
 from hcp.studies.compare import PASSES, comparison
 from hcp.studies.kinds.methods import Measure
-from hcp.studies.reading import read_study
+from hcp.studies.study_file import read_study
+from hcp.training.build import open_backend
 from hcp.training.progress import duration
-from hcp.validation import parse, require_known
+from hcp.validation import require_known, whole_number
 
 log = logging.getLogger(__name__)
 _STUDY = "config/studies/compare.yaml"

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from hcp import __version__
-from hcp.arguments import NO, YES
 from hcp.settings import FIELDS, keys
 from hcp.studies.compare import DEFAULTS, METHODS, PASSES, SEEDS
 from hcp.tasks.registry import FIT_KEYS, MOMENTUM_RATE, TASKS, with_defaults
+from hcp.validation import NO, YES
 
 _TEXT_KEYS = [key for key in keys("text") if key != "corpus"]
 COMPARED_KEYS = [key for key in keys("training") if key not in ("monitors", "order")]

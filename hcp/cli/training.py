@@ -14,10 +14,10 @@ from hcp.cli.parser import settings_in
 from hcp.cli.streams import Division, Passage, read_passage
 from hcp.data import book
 from hcp.errors import HcpError, Interrupted, NotMemorisedError
+from hcp.parsing import parse
 from hcp.settings import Settings, keys
 from hcp.storage.ownership import free_name
 from hcp.training.model import check_model_output
-from hcp.validation import parse
 
 log = logging.getLogger(__name__)
 

@@ -6,14 +6,14 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from hcp.arguments import whole_number
 from hcp.cli.parser import build_parser, settings_in
 from hcp.cli.streams import Division, read_passage, write_out
 from hcp.data.corpus import normalise
 from hcp.errors import HcpError
+from hcp.parsing import parse
 from hcp.settings import GIVEN, Settings
 from hcp.storage.ownership import append_seal, check_output, make_way
-from hcp.validation import parse
+from hcp.validation import whole_number
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from hcp.storage.files import is_writable
+from hcp.storage.files import ROOT, is_writable
 from hcp.storage.locks import end_with_parent
-from hcp.storage.places import ROOT
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -1,11 +1,9 @@
-"""Conflicts, where the same context has different successors."""
+"""Conflicts, where the same context has different successors: finding them, and planting them."""
 
 import string
+from collections.abc import Sequence
 
 import numpy as np
-
-_LETTERS = list(string.ascii_letters)
-_FILLER = 20  # letters before each copy of a planted passage
 
 
 def refine(groups: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -39,27 +37,48 @@ def conflict_levels(text: np.ndarray) -> np.ndarray:
     return levels
 
 
-def text_of_level(level: int, seed: int) -> str:
-    """A random text with a planted conflict of this level, and no deeper one.
-
-    Its passage comes twice, after different brackets and before different digits. All else is
-    letters, which for a low level cannot repeat, and for a high one seldom repeat for as long.
-    """
-    random = np.random.default_rng([seed, level])
-    while True:
-        count = level - 1 + 2 * _FILLER
-        letters = "".join(random.choice(_LETTERS, count, replace=count > len(_LETTERS)))
-        passage, before, between = (
-            letters[2 * _FILLER :],
-            letters[:_FILLER],
-            letters[_FILLER:][:_FILLER],
-        )
-        text = f"{before}({passage}?1{between}){passage}?2"
-        if conflict_levels(np.array(list(map(ord, text)))).max() == level:
-            return text
-
-
 def _shared_with_last_dissenter(shared: np.ndarray, successors: np.ndarray) -> np.ndarray:
     """A running minimum, which starts again wherever the successor changes."""
     restarts = np.append(0, np.cumsum(successors[1:] != successors[:-1])) * (shared.max() + 1)
     return np.minimum.accumulate(np.append(0, shared) - restarts) + restarts
+
+
+def one_conflict(level: int, seed: int, alphabet: str = "abcdefgh") -> str:
+    """A random text with a planted conflict of this level.
+
+    Both copies of the passage end in `?`. Only the bracket before them tells `1` from `2`.
+    """
+    random = np.random.default_rng([seed, level])
+    passage = _letters(random, level - 1, alphabet) + "?"
+    before = _letters(random, 20, alphabet)
+    between = _letters(random, 20, alphabet)
+    return f"{before}({passage}1{between}){passage}2"
+
+
+def text_of_level(level: int, seed: int) -> str:
+    """A text like `one_conflict`'s, in which chance has made no deeper conflict."""
+    random = np.random.default_rng(seed)
+    while True:
+        text = one_conflict(level, int(random.integers(2**63)), string.ascii_letters)
+        if conflict_levels(np.array(list(map(ord, text)))).max() == level:
+            return text
+
+
+def many_conflicts(levels: Sequence[int], seed: int) -> str:
+    """A text with a conflict of each level.
+
+    The two copies of each passage differ in the letter before them, and in the one after.
+    """
+    random = np.random.default_rng([seed, *levels])
+    alphabet = string.ascii_lowercase
+    pieces = []
+    for level in levels:
+        passage = _letters(random, level, alphabet)
+        before = random.choice(list(alphabet), 2, replace=False)
+        after = random.choice(list(alphabet), 2, replace=False)
+        pieces += [f"{before[n]}{passage}{after[n]}" for n in range(2)]
+    return "".join(_letters(random, 4, alphabet) + piece for piece in random.permutation(pieces))
+
+
+def _letters(random: np.random.Generator, count: int, alphabet: str) -> str:
+    return "".join(random.choice(list(alphabet), count))

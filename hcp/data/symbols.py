@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from hcp.arguments import plain
 from hcp.errors import HcpError
 from hcp.settings import MAX_LENGTH, MAX_SEPARATE, MAX_SYMBOLS
+from hcp.validation import plain
 
 Text: TypeAlias = Any  # a str of characters, or a list of integers or of strings
 BOUNDARY = None  # the symbol that comes before and after each separate sequence

@@ -3,9 +3,8 @@
 import numpy as np
 
 from hcp.backends import operations as ops
-from hcp.backends.columns import STOP
 from hcp.backends.launches import Array
-from hcp.backends.operations import transposed
+from hcp.backends.operations import STOP, transposed
 from hcp.engine.inputs import Steps
 from hcp.engine.network import Network
 from hcp.engine.size import Size

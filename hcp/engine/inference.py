@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from hcp.backends import operations as ops
-from hcp.backends.columns import FRESH, SYMBOL
 from hcp.backends.cpu import CpuBackend
 from hcp.backends.launches import noted
+from hcp.backends.operations import FRESH, SYMBOL
 from hcp.engine.heads import Softmax, Squared
 from hcp.engine.inputs import Vectors
 from hcp.engine.network import Network

@@ -8,9 +8,8 @@ import numpy as np
 
 from hcp.backends import operations as ops
 from hcp.backends.base import Backend
-from hcp.backends.columns import SYMBOL
 from hcp.backends.launches import Array
-from hcp.backends.operations import transposed
+from hcp.backends.operations import SYMBOL, transposed
 
 
 class Steps(NamedTuple):

@@ -10,8 +10,8 @@ import numpy as np
 
 from hcp.backends import operations as ops
 from hcp.backends.base import Backend
-from hcp.backends.columns import NO_TARGET, SYMBOL, TARGET
 from hcp.backends.launches import Array
+from hcp.backends.operations import NO_TARGET, SYMBOL, TARGET
 from hcp.engine.heads import Head, Softmax
 from hcp.engine.inputs import Input, OneHot, Steps
 from hcp.engine.weights import Weights, dimensions, named

@@ -2,7 +2,7 @@
 
 The data lie on a tape of readings. For each sweep a schedule gives every clone an itinerary along
 that tape, so the kernels know nothing of ends, batches or padding. Both tables are described in
-`hcp.backends.columns`, and `docs/extending.md` shows how to add a schedule.
+`hcp.backends.operations`, and `docs/extending.md` shows how to add a schedule.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hcp.backends.columns import ITINERARY_COLUMNS, NEVER, PERIOD, PHASE, START, STOP, ZERO
+from hcp.backends.operations import ITINERARY_COLUMNS, NEVER, PERIOD, PHASE, START, STOP, ZERO
 from hcp.engine.size import clones_and_learners, count_clones
 from hcp.settings import Settings
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from hcp.backends import operations as ops
 from hcp.backends.base import Program
-from hcp.backends.columns import ITINERARY_COLUMNS
 from hcp.backends.launches import Launch, noted
+from hcp.backends.operations import ITINERARY_COLUMNS
 from hcp.backends.rounding import in_bfloat16
 from hcp.engine.gradient import Gradient
 from hcp.engine.inputs import Steps

@@ -13,10 +13,10 @@ from hcp.backends import devices
 from hcp.data.corpus import extract, needs_book
 from hcp.engine.size import Size
 from hcp.errors import HcpError
+from hcp.parsing import parse
 from hcp.pipeline.folders import results_folder
 from hcp.settings import BOOK, MAX_LENGTH, Settings
-from hcp.storage.places import PACKAGE, ROOT
-from hcp.validation import parse
+from hcp.storage.files import PACKAGE, ROOT
 
 _BOOK_SYMBOLS = 90
 _TEXT_KEYS = ("name", "corpus", "start", "data_dir", "figure_style", "weights")

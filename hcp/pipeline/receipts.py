@@ -13,7 +13,7 @@ from typing import Any
 
 from hcp.pipeline.folders import folder_of
 from hcp.pipeline.requests import Request, code_of
-from hcp.pipeline.stages.job import Job, changed_meanwhile
+from hcp.pipeline.stages import Job, changed_meanwhile
 from hcp.storage.hashes import digest, file_digest
 from hcp.storage.ownership import read_receipt, write_receipt
 

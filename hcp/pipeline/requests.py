@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from hcp.settings import CONTEXT, FIELDS, Settings, keys
+from hcp.storage.files import PACKAGE
 from hcp.storage.hashes import code_digest, source, source_files
-from hcp.storage.places import PACKAGE
 
 _GPU = PACKAGE / "backends" / "gpu"
 

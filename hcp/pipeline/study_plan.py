@@ -16,11 +16,11 @@ from hcp.pipeline.folders import DOWNLOADS, studies_folder
 from hcp.pipeline.plan import corpus_files, text_size
 from hcp.pipeline.requests import request
 from hcp.settings import Settings
-from hcp.storage.places import ROOT
+from hcp.storage.files import ROOT
 from hcp.studies.cells import Cell, cells_of
 from hcp.studies.condition import Condition
-from hcp.studies.reading import read_study
 from hcp.studies.spec import Application, Study
+from hcp.studies.study_file import read_study
 from hcp.tasks.sources import EXAMPLES
 
 FORMS = {"studies": Study, "applications": Application}
@@ -106,7 +106,7 @@ class Studies:
         if isinstance(study, Application):
             own = own._replace(options=own.options | {"task": study.task})
             data = None if study.data in EXAMPLES else study.data
-        modules = study.modules("baseline" if "baseline" in own.options else "measure")
+        modules = study.modules(own.options)
         condition = {key: value for key, value in own._asdict().items() if key != "settings"}
         sources = _sources(study, own.settings)
         return request("condition", own.settings, modules, sources, condition=condition, data=data)
@@ -116,7 +116,7 @@ class Studies:
         return request(
             "study",
             self.settings,
-            study.modules("conclusion"),
+            study.modules(),
             cells=[(cell.values, cell.job) for cell in cells],
             study=dataclasses.asdict(study),
             asked={} if self.settings.smoke else self.asked,

@@ -13,7 +13,7 @@ import jinja2
 from hcp import __version__
 from hcp.analysis.formatting import number
 from hcp.report.figures.captions import Caption
-from hcp.storage.places import ROOT
+from hcp.storage.files import ROOT
 
 _LIBRARIES = ("numpy", "numba", "scipy", "pandas", "matplotlib", "rapidfuzz")
 
@@ -49,7 +49,7 @@ def data_url(content: bytes, media_type: str) -> str:
 def render(template: Path, root: str | None, **values: Any) -> str:
     """Fill a page's template. `root` leads to the published site, if the page is a part of it."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(template.parent),
+        loader=jinja2.FileSystemLoader([template.parent, Path(__file__).parent]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

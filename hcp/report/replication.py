@@ -18,7 +18,7 @@ from hcp.analysis.verdicts import WORDS
 from hcp.report.figures.captions import CAPTIONS
 from hcp.report.page import picture, render
 from hcp.settings import Settings
-from hcp.storage.formats import unstamp
+from hcp.storage.files import unstamp
 from hcp.storage.tables import read_table
 
 TEMPLATE = Path(__file__).with_name("replication.html")

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from hcp.errors import HcpError
-from hcp.storage.files import replacing
-from hcp.storage.formats import stamp, unstamp
+from hcp.storage.files import replacing, stamp, unstamp
 from hcp.storage.ownership import SEAL_BYTES, append_seal
 
 

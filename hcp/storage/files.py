@@ -1,15 +1,22 @@
-"""Writing a file whole or not at all. Imports no NumPy."""
+"""Where hcp's files lie, how one is written whole, and its version stamp. Imports no NumPy."""
 
 import contextlib
+import json
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from hcp.errors import HcpError
 
+PACKAGE = Path(__file__).parents[1]
+# A wheel carries the workflow inside the package. A checkout has it beside the package.
+ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parent
+PUBLISHED = ROOT / "results" / "published"
+
+FORMAT_VERSION = 1  # of the files that `docs/formats.md` describes
 _HOST = re.sub(r"\W", "_", os.uname().nodename)[:64]
 _SILENT_SECONDS = 86_400  # after which a writer on another host is taken for dead
 
@@ -59,3 +66,18 @@ def is_writable(folder: Path) -> bool:
     """Whether files can be made in this folder, once it exists."""
     nearest = next(p for p in (folder, *folder.absolute().parents) if os.access(p, os.F_OK))
     return nearest.is_dir() and os.access(nearest, os.W_OK)
+
+
+def stamp(metadata: Mapping[str, Any]) -> str:
+    return json.dumps({"format_version": FORMAT_VERSION, **metadata})
+
+
+def unstamp(record: str | bytes, path: Path) -> dict[str, Any]:
+    metadata: dict[str, Any] = json.loads(record)
+    version = metadata.pop("format_version")
+    if version > FORMAT_VERSION:
+        raise HcpError(
+            f"{path} has format version {version}, which is newer than this hcp can read "
+            f"({FORMAT_VERSION}). Upgrade hcp."
+        )
+    return metadata

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from hcp.storage.places import PACKAGE
+from hcp.storage.files import PACKAGE
 
 # A setting enters a hash by its value, so a new or reworded one reruns nothing.
 _DECLARATION = re.compile(r"^    \w+: .* = _setting\((.*\)|\n(.*\n)*?    \))\n", re.MULTILINE)

@@ -10,8 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hcp.errors import HcpError
-from hcp.storage.files import replacing
-from hcp.storage.formats import stamp, unstamp
+from hcp.storage.files import replacing, stamp, unstamp
 
 _FORMULA = re.compile(r"\s*[=+\-@].", re.DOTALL)  # a sign alone is text to a spreadsheet too
 _NUMBER = re.compile(r"[+-]?\d*\.?\d+(e[+-]?\d+)?")

@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from hcp.errors import HcpError
+from hcp.parsing import parse
 from hcp.settings import FIELDS
 from hcp.storage.hashes import digest
 from hcp.studies.condition import Choice, Condition
 from hcp.studies.spec import Application, Study
 from hcp.tasks.registry import TASKS
-from hcp.validation import convert, parse, require_known
+from hcp.validation import convert, require_known
 
 Values = dict[str, Any]
 # The keys in each set decide the same thing, so a condition may have only one of them.

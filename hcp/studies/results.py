@@ -102,7 +102,7 @@ def conclude(table: pd.DataFrame, study: Study) -> dict[str, Any]:
 def _findings(table: pd.DataFrame, study: Study) -> Iterator[tuple[dict[str, Any], Finding]]:
     """Each case's values, with what the rule finds in its rows."""
     kind = study.traits
-    rule = importlib.import_module(study.modules("conclusion")[0]).conclude
+    rule = importlib.import_module(study.modules()[0]).conclude
     criteria = Criteria(study.reference, study.margin, task="", target={}, claims=WORDS)
     if isinstance(study, Application):
         criteria = criteria._replace(task=study.task, target=study.target)

@@ -1,7 +1,7 @@
 """A study as its file describes it, and the kinds that it can have. Imports no NumPy."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -85,12 +85,12 @@ class Study:
         """The given settings, with any defaults that differ from those of `Settings`."""
         return dict(given)
 
-    def modules(self, part: str) -> list[str]:
-        """The modules that a job imports by name, for a `measure`, `baseline` or `conclusion`.
+    def modules(self, options: Collection[str] = ()) -> list[str]:
+        """The modules that a job imports by name. `options` are those of its condition, if any.
 
-        The first has the class `Measure`, or the function `conclude`.
+        The first has the class `Measure`, and a kind's also the function `conclude`.
         """
-        if part == "baseline":
+        if "baseline" in options:
             return [f"{__package__}.baseline_trials"]
         return [f"{__package__}.kinds.{self.kind}"]
 
@@ -113,8 +113,8 @@ class Application(Study):
     def defaults(self, given: Mapping[str, Any]) -> dict[str, Any]:
         return with_defaults(self.task, given)
 
-    def modules(self, part: str) -> list[str]:
-        return [*super().modules(part), module_of(self.task)]
+    def modules(self, options: Collection[str] = ()) -> list[str]:
+        return [*super().modules(options), module_of(self.task)]
 
 
 def study_of(content: Mapping[str, Any]) -> Study:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hcp.backends.columns import NO_TARGET, SYMBOL
+from hcp.backends.operations import NO_TARGET, SYMBOL
 from hcp.data.readers.word2vec import read_vectors
 from hcp.engine.inputs import Rows
 from hcp.engine.schedules import BatchSchedule, make_tape

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from hcp.arguments import whole_number
 from hcp.data.readers.text import read_text, tokens
 from hcp.data.symbols import as_text
 from hcp.errors import HcpError
@@ -17,6 +16,7 @@ from hcp.tasks.model import MAX_STEPS
 from hcp.tasks.sequences import Data, Sequences, split, windows
 from hcp.tasks.tallies import Tally
 from hcp.tasks.words import EDGE, UNKNOWN, WordModel, numbered, numbering, vocabulary
+from hcp.validation import whole_number
 
 log = logging.getLogger(__name__)
 PIECES, MOST_UNKNOWN = 20, 0.5

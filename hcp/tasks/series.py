@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from hcp.arguments import whole_number
 from hcp.data.calendars import Calendar
 from hcp.data.readers.series import Series, as_series, read_series
 from hcp.errors import HcpError
@@ -16,6 +15,7 @@ from hcp.tasks.model import MAX_STEPS, TaskModel
 from hcp.tasks.sequences import Data, Sequences, windows
 from hcp.tasks.smoothing import Filter, Smoothing, choose
 from hcp.tasks.tallies import Tally
+from hcp.validation import whole_number
 
 SHORTEST, KEPT, KEPT_SEASONS = 20, 2000, 10
 _PLAIN = Smoothing(season=1, logarithmic=False, level=0, slope=0, shape=0, damping=0)

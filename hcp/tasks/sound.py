@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from hcp.arguments import whole_number
 from hcp.data.readers.sound import Sound, as_sound, read_sound
 from hcp.errors import HcpError
 from hcp.settings import Settings
 from hcp.tasks.model import TaskModel
 from hcp.tasks.sequences import Data, Sequences
 from hcp.tasks.tallies import Tally
+from hcp.validation import whole_number
 
 FRAMES_A_SECOND, MAX_SECONDS, MAX_SAMPLES = 50, 120, 10**8
 FRAMES_A_SPECTRUM = 4  # 80 ms, which tell neighbouring notes apart

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from hcp.arguments import path_of
 from hcp.data.readers.word2vec import check_vectors_output, write_vectors
 from hcp.tasks.model import TaskModel
 from hcp.training.model import Shapes
+from hcp.validation import path_of
 
 UNKNOWN, EDGE = 0, 1
 

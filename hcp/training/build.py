@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hcp.backends import devices
 from hcp.backends.base import Backend
-from hcp.backends.columns import SYMBOL
+from hcp.backends.cpu import CpuBackend
+from hcp.backends.operations import SYMBOL
 from hcp.engine.heads import Softmax, Squared
 from hcp.engine.inputs import Input, OneHot, Rows
 from hcp.engine.network import Network
@@ -16,6 +18,18 @@ from hcp.engine.size import Size
 from hcp.engine.sweep import Sweep
 from hcp.engine.weights import Weights, dimensions
 from hcp.settings import Settings
+from hcp.validation import whole_number
+
+
+def open_backend(device: str, threads: int | None = None) -> Backend:
+    """The backend for `cpu`, `gpu` or `auto`. A CPU uses `threads`, up to its cores."""
+    if threads is not None:
+        threads = min(whole_number("threads", threads, 1, 10**6), devices.cores())
+    if devices.resolve(device) == "cpu":
+        return CpuBackend(threads)
+    from hcp.backends.gpu import GpuBackend
+
+    return GpuBackend(devices.claim_card())
 
 
 class Setup(NamedTuple):

@@ -5,7 +5,6 @@ import sys
 import numpy as np
 
 from hcp.backends.base import Backend
-from hcp.backends.choice import open_backend
 from hcp.backends.cpu import CpuBackend
 from hcp.engine.inference import Recall
 from hcp.engine.schedules import BatchSchedule, TextSchedule, make_tape
@@ -13,7 +12,7 @@ from hcp.engine.weights import initialise
 from hcp.engine.whitening import WhitenedAdam
 from hcp.errors import HcpError
 from hcp.settings import Settings
-from hcp.training.build import Setup, build
+from hcp.training.build import Setup, build, open_backend
 
 TOLERANCE = 1e-3
 KERNEL_TOLERANCE = 1e-4

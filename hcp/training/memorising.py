@@ -9,7 +9,7 @@ import time
 import numpy as np
 
 from hcp.backends.base import Backend
-from hcp.backends.columns import PHASE
+from hcp.backends.operations import PHASE
 from hcp.data.symbols import Text, encode, vocabulary_of
 from hcp.engine.inference import Recall
 from hcp.engine.sweep import Sweep

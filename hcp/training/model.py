@@ -10,12 +10,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from hcp.arguments import path_of
 from hcp.engine.weights import Weights
 from hcp.errors import HcpError
 from hcp.settings import Settings
 from hcp.storage.archive import read_arrays, write_arrays
 from hcp.storage.ownership import check_output, make_way
+from hcp.validation import path_of
 
 Shapes = Mapping[str, tuple[int, ...]]
 

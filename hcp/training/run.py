@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from hcp.arguments import of_type, whole_number
 from hcp.backends.cpu import CpuBackend
 from hcp.data.symbols import BOUNDARY, Text, as_text, checksum, decode, encode, vocabulary_of
 from hcp.engine.inference import FEEDBACKS, Recall
@@ -17,6 +16,7 @@ from hcp.engine.weights import Weights, initialise, shapes
 from hcp.errors import HcpError
 from hcp.settings import MAX_LENGTH, Settings
 from hcp.training.model import Model, check_weights
+from hcp.validation import of_type, whole_number
 
 MAX_MADE = 50 * MAX_LENGTH  # symbols in a recall or a sample
 

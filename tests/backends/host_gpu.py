@@ -22,7 +22,7 @@ import numpy as np
 import pytest
 
 from hcp.backends import devices
-from hcp.storage.places import PACKAGE
+from hcp.storage.files import PACKAGE
 
 FOLDER = PACKAGE / "backends" / "gpu"
 SOURCE = runpy.run_path(FOLDER / "source.py")["source"]()  # its package would import CuPy

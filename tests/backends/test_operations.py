@@ -10,9 +10,9 @@ import pytest
 
 import hcp
 from hcp.backends import operations as ops
-from hcp.backends.columns import FRESH, NO_TARGET, SYMBOL, TARGET
 from hcp.backends.cpu import CpuBackend
 from hcp.backends.launches import noted, operation
+from hcp.backends.operations import FRESH, NO_TARGET, SYMBOL, TARGET
 from hcp.engine.optimisers import Optimiser
 from hcp.settings import Settings
 from hcp.training.run import Run

@@ -11,8 +11,8 @@ from hcp.data import book, corpus
 from hcp.data.corpus import extract, needs_book
 from hcp.data.downloads import Source, fetch
 from hcp.errors import HcpError
+from hcp.parsing import parse
 from hcp.settings import MAX_LENGTH, MAX_SYMBOLS
-from hcp.validation import parse
 
 TEXT = "Ça va? 한글, नमस्ते\nשלום 🐋 été\n\tend\n"
 

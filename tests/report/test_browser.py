@@ -13,8 +13,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from docs.published_site import write_site
 from hcp.report.replication import replication_page
-from hcp.report.site import write_site
 from hcp.report.studies import studies_page
 from hcp.settings import Settings
 from hcp.storage.tables import read_table, write_table

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from hcp.storage import hashes
-from hcp.storage.places import PACKAGE
+from hcp.storage.files import PACKAGE
 
 STAGES = [path.stem for path in (PACKAGE / "pipeline/stages").glob("[a-z]*.py")]
 

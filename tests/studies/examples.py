@@ -2,9 +2,9 @@
 
 import yaml
 
-from hcp.storage.places import ROOT
-from hcp.studies.reading import read_study
+from hcp.storage.files import ROOT
 from hcp.studies.spec import Application, Study
+from hcp.studies.study_file import read_study
 
 SHIPPED = {path.stem: path for path in sorted(ROOT.glob("config/*/*.yaml"))}
 OWN_STUDY = {

@@ -11,13 +11,12 @@ from scipy import stats
 
 import hcp
 from hcp.backends.cpu import CpuBackend
-from hcp.data.conflicts import conflict_levels
+from hcp.data.conflicts import conflict_levels, many_conflicts, one_conflict
 from hcp.data.symbols import decode, encode, vocabulary_of
 from hcp.engine.weights import initialise
 from hcp.settings import Settings
 from hcp.studies.condition import Condition
 from hcp.studies.kinds import cue, depth, gradients, order, recall, verdicts
-from hcp.studies.planting import many_conflicts, one_conflict
 from hcp.studies.trials import beyond
 from tests import oracle
 

@@ -13,8 +13,8 @@ from rapidfuzz.distance import Levenshtein
 import hcp
 from hcp.backends.cpu import CpuBackend
 from hcp.report.figures.study import draw
+from hcp.storage.files import PACKAGE, ROOT
 from hcp.storage.hashes import sources
-from hcp.storage.places import PACKAGE, ROOT
 from hcp.storage.tables import read_table
 from hcp.studies import results
 from hcp.studies.cells import cells_of
@@ -29,7 +29,7 @@ FORMULA = "=1+1"
 def test_a_shipped_study_is_trained_answered_and_drawn_at_smoke_size(name, monkeypatch):
     monkeypatch.setattr("hcp.studies.kinds.depth.CAPACITY_STEPS", 100)
     study = shipped(name)
-    measure = importlib.import_module(study.modules("measure")[0]).Measure
+    measure = importlib.import_module(study.modules()[0]).Measure
     cells = []
     for values, condition in cells_of(study, {}, smoke=True):
         rows = []

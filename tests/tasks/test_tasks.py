@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from seqeval.metrics import f1_score
 
 import hcp
-from hcp.backends.columns import NO_TARGET, TARGET
+from hcp.backends.operations import NO_TARGET, TARGET
 from hcp.cli import main
 from hcp.data.readers.sound import Sound, read_sound
 from hcp.settings import Settings

@@ -7,8 +7,8 @@ import pytest
 import hcp
 from hcp.pipeline.requests import settings_read
 from hcp.settings import FIELDS, keys
+from hcp.storage.files import PACKAGE
 from hcp.storage.hashes import source_files
-from hcp.storage.places import PACKAGE
 from tests.workflow.project import TEXT, rules_in, trained_in
 
 DRAWING = {"figure", "report"}
@@ -43,7 +43,7 @@ def test_the_first_stage_that_a_setting_reruns(key):
         ("report/figures/loss.py", "figure"),
         ("report/viewer.js", "report"),
         ("report/page.css", "report"),
-        ("validation.py", None),
+        ("parsing.py", None),
         ("pipeline/hooks.py", None),
         ("cli/parser.py", None),
     ],

@@ -191,9 +191,7 @@ def test_an_installed_package_works_outside_the_checkout(tmp_path, source):
     )
     sh(command, "train", "ma prose é.txt", "-o", "model", "--model", "ngram", cwd=tmp_path)
     assert sh(command, "recall", "model", cwd=tmp_path) == TEXT
-    script = (
-        "import hcp, hcp.storage.places as l; print(hcp.train('ace act').loss.shape, l.PACKAGE)"
-    )
+    script = "import hcp, hcp.storage.files as l; print(hcp.train('ace act').loss.shape, l.PACKAGE)"
     shape, folder = sh(python, "-c", script, cwd=tmp_path).strip().split(") ")
     assert shape == "(100, 6"
     for name in (

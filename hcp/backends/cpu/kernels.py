@@ -4,18 +4,6 @@ import math
 
 import numpy as np
 
-from hcp.backends.columns import (
-    FRESH,
-    NO_TARGET,
-    PERIOD,
-    PHASE,
-    START,
-    STOP,
-    SYMBOL,
-    TARGET,
-    ZERO,
-    ZERO_AGAIN,
-)
 from hcp.backends.cpu.bfloat import folded, paired
 from hcp.backends.cpu.matrix import Matrix, columns_of, get, get_or, put, real, whole
 from hcp.backends.cpu.simd import (
@@ -30,6 +18,18 @@ from hcp.backends.cpu.simd import (
     sqrt,
     total,
     zeros,
+)
+from hcp.backends.operations import (
+    FRESH,
+    NO_TARGET,
+    PERIOD,
+    PHASE,
+    START,
+    STOP,
+    SYMBOL,
+    TARGET,
+    ZERO,
+    ZERO_AGAIN,
 )
 
 

@@ -20,7 +20,10 @@ log = logging.getLogger(__name__)
 HERE = Path(__file__).parent
 NAME = "hcp_replay"  # of the object code's one public function
 # What the kernels are compiled from. The two files that are left out only call them.
-SOURCES = {*HERE.glob("*.py"), HERE.parent / "columns.py"} - {HERE / "__init__.py", Path(__file__)}
+SOURCES = {*HERE.glob("*.py"), HERE.parent / "operations.py"} - {
+    HERE / "__init__.py",
+    Path(__file__),
+}
 _CHECKSUM_BYTES = 32
 
 

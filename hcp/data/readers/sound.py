@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import soundfile
 
-from hcp.arguments import whole_number
 from hcp.data.readers.text import check_size
 from hcp.errors import HcpError
+from hcp.validation import whole_number
 
 _OPEN_ENDED = 0x7F00_0000  # a size from here on only means that the file was written to a pipe
 _NO_SIZE = re.compile(rb"\A(RIFF.{8,200}?data)\0{4}", re.DOTALL)  # and so does 0

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from hcp.pipeline.stages.job import Job
+from hcp.pipeline.stages import Job
 from hcp.storage.tables import write_table
 from hcp.training.run import Run
 

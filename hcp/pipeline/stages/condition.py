@@ -8,18 +8,18 @@ from typing import Any
 
 import pandas as pd
 
-from hcp.backends.choice import open_backend
 from hcp.data.corpus import extract
 from hcp.errors import HcpError
 from hcp.pipeline.checkpoints import checkpoint_of, unfinished_mark
 from hcp.pipeline.requests import code_of
-from hcp.pipeline.stages.job import Job
+from hcp.pipeline.stages import Job
 from hcp.settings import BOOK, CONTEXT
 from hcp.storage.files import write_bytes
 from hcp.storage.hashes import digest
 from hcp.storage.tables import read_table, write_table
 from hcp.studies.condition import Condition
 from hcp.studies.trials import Tuning
+from hcp.training.build import open_backend
 
 log = logging.getLogger(__name__)
 

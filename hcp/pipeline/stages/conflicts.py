@@ -6,7 +6,7 @@ import pandas as pd
 from hcp.analysis.floor import entropy_floor
 from hcp.data.conflicts import conflict_levels
 from hcp.engine.schedules import TextSchedule
-from hcp.pipeline.stages.job import Job
+from hcp.pipeline.stages import Job
 from hcp.storage.archive import read_arrays
 from hcp.storage.tables import write_table
 

@@ -4,9 +4,8 @@ import logging
 
 from hcp.data.corpus import describe, extract
 from hcp.data.symbols import checksum
-from hcp.pipeline.stages.job import Job
-from hcp.storage.files import write_bytes
-from hcp.storage.formats import stamp
+from hcp.pipeline.stages import Job
+from hcp.storage.files import stamp, write_bytes
 
 log = logging.getLogger(__name__)
 

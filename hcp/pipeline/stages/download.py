@@ -1,7 +1,7 @@
 """Fetches a public data file."""
 
 from hcp.data.downloads import Source, fetch
-from hcp.pipeline.stages.job import Job
+from hcp.pipeline.stages import Job
 from hcp.storage.files import write_bytes
 
 

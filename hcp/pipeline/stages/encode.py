@@ -3,7 +3,7 @@
 import numpy as np
 
 from hcp.data.symbols import encode, one_hot, vocabulary_of
-from hcp.pipeline.stages.job import Job, read_corpus
+from hcp.pipeline.stages import Job, read_corpus
 from hcp.storage.archive import write_arrays
 
 

@@ -1,6 +1,6 @@
 """Writes an application's example data."""
 
-from hcp.pipeline.stages.job import Job
+from hcp.pipeline.stages import Job
 from hcp.storage.files import write_bytes
 from hcp.tasks import examples
 

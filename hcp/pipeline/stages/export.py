@@ -4,7 +4,7 @@ import dataclasses
 
 from hcp.errors import HcpError
 from hcp.pipeline.checkpoints import checkpoint_of
-from hcp.pipeline.stages.job import Job
+from hcp.pipeline.stages import Job
 from hcp.training.run import Run
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from hcp.analysis import curves
-from hcp.pipeline.stages.job import Job, read_corpus
+from hcp.pipeline.stages import Job, read_corpus
 from hcp.report.figures import claims, diagrams, loss, text
 from hcp.report.figures.files import write_figure
 from hcp.report.figures.style import Drawing

@@ -1,7 +1,7 @@
 """Draws one seed's initial weights, or takes them from the user's file."""
 
 from hcp.engine.weights import initialise
-from hcp.pipeline.stages.job import Job
+from hcp.pipeline.stages import Job
 from hcp.storage.archive import read_arrays, write_arrays
 from hcp.training.starting import read_weights
 

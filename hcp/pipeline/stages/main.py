@@ -11,7 +11,7 @@ from pathlib import Path
 from hcp.errors import HcpError
 from hcp.pipeline import receipts
 from hcp.pipeline.requests import Request
-from hcp.pipeline.stages.job import Job
+from hcp.pipeline.stages import Job
 from hcp.settings import OnlySettings
 from hcp.storage.hashes import file_digest
 from hcp.storage.locks import end_with_parent

@@ -4,9 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from hcp.analysis.checks import checks_of
-from hcp.analysis.recalls import scores
-from hcp.pipeline.stages.job import Job, read_corpus
+from hcp.analysis.recalls import checks_of, scores
+from hcp.pipeline.stages import Job, read_corpus
 from hcp.storage.tables import write_table
 from hcp.training.run import Run
 

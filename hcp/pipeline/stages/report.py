@@ -1,6 +1,6 @@
 """Writes the report."""
 
-from hcp.pipeline.stages.job import Job, read_corpus
+from hcp.pipeline.stages import Job, read_corpus
 from hcp.report.replication import replication_page
 from hcp.storage.files import write_bytes
 

@@ -1,6 +1,6 @@
 """Writes the page of one study, or of all the studies or applications."""
 
-from hcp.pipeline.stages.job import Job
+from hcp.pipeline.stages import Job
 from hcp.report.studies import studies_page
 from hcp.storage.files import write_bytes
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from hcp.pipeline.stages.job import Job
+from hcp.pipeline.stages import Job
 from hcp.report.figures.files import write_figure
 from hcp.report.figures.study import draw
 from hcp.storage.files import write_bytes

@@ -7,16 +7,16 @@ import logging
 from collections import defaultdict
 from pathlib import Path
 
-from hcp.backends.choice import open_backend
 from hcp.data.symbols import vocabulary_of
 from hcp.errors import HcpError
 from hcp.pipeline.checkpoints import checkpoint_of, unfinished_mark
 from hcp.pipeline.requests import code_of
-from hcp.pipeline.stages.job import Job, read_corpus
+from hcp.pipeline.stages import Job, read_corpus
 from hcp.storage.archive import read_arrays
 from hcp.storage.files import write_bytes
 from hcp.storage.hashes import digest
 from hcp.storage.locks import Lock, lock
+from hcp.training.build import open_backend
 from hcp.training.run import Run
 from hcp.training.starting import read_weights
 from hcp.training.text import train_runs

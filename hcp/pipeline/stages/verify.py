@@ -5,11 +5,11 @@ import platform
 
 import pandas as pd
 
-from hcp.analysis import frames, verify
+from hcp.analysis import curves, verify
 from hcp.analysis.verdicts import claim_names
 from hcp.errors import HcpError
-from hcp.pipeline.stages.job import Job
-from hcp.storage.places import PUBLISHED
+from hcp.pipeline.stages import Job
+from hcp.storage.files import PUBLISHED
 from hcp.storage.tables import read_table
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def _all_seeds_match(loss: pd.DataFrame) -> bool:
 
 
 def _test_level(loss: pd.DataFrame) -> None:
-    summed = {model: own.sum(axis=2, dtype=float) for model, own in frames.losses(loss).items()}
+    summed = {model: own.sum(axis=2, dtype=float) for model, own in curves.losses(loss).items()}
     comparison = verify.compare(summed, verify.summed_by_model(_published("studies/seeds")))
     if loss.seed.nunique() < verify.MIN_SEEDS or comparison.empty:
         raise HcpError(

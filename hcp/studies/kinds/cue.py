@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hcp.analysis.formatting import out_of
-from hcp.backends.columns import NO_TARGET
+from hcp.backends.operations import NO_TARGET
 from hcp.engine.schedules import make_tape
 from hcp.settings import Settings
 from hcp.studies import rules

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from hcp.analysis.formatting import number
+from hcp.data.conflicts import one_conflict
 from hcp.data.symbols import encode
 from hcp.settings import Settings
 from hcp.studies import rules
-from hcp.studies.planting import one_conflict
 from hcp.studies.rules import Criteria, Fact, Finding, shown_reach, start_name
 from hcp.studies.text_trials import TextTrials, Trial
 from hcp.studies.trials import Row

@@ -6,11 +6,10 @@ from scipy.stats import rankdata
 
 from hcp.analysis import intervals
 from hcp.analysis.formatting import interval
-from hcp.data.conflicts import conflict_levels
+from hcp.data.conflicts import conflict_levels, many_conflicts
 from hcp.data.symbols import encode
 from hcp.settings import Settings
 from hcp.studies import rules
-from hcp.studies.planting import many_conflicts
 from hcp.studies.rules import Criteria, Fact, Finding
 from hcp.studies.text_trials import TextTrials, Trial
 from hcp.studies.trials import Row
