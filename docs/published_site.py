@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hcp.analysis.claims import CLAIMS
-from hcp.analysis.formatting import out_of
+from hcp.analysis.estimates import out_of
 from hcp.analysis.verdicts import WORDS
 from hcp.data.corpus import extract
 from hcp.report.figures.captions import CAPTIONS

@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hcp.analysis.curves import LEVELS, TINY, Measures
-from hcp.analysis.formatting import interval, out_of
-from hcp.analysis.intervals import MOST, median
+from hcp.analysis.estimates import MOST, interval, median, out_of
 
 BOTH = ("clones", "regular")
 NOT_APPLICABLE = "not applicable"

@@ -12,8 +12,7 @@ import pandas as pd
 from hcp.analysis import claims
 from hcp.analysis.claims import BOTH, CLAIMS, Claim, Rule, Runs, verdict
 from hcp.analysis.curves import Measures, measure
-from hcp.analysis.formatting import out_of
-from hcp.analysis.intervals import median, share
+from hcp.analysis.estimates import median, out_of, share
 
 WORDS = tomllib.loads(Path(__file__).with_name("claims.toml").read_text("utf-8"))
 _RESAMPLES = 100

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import jinja2
 
 from hcp import __version__
-from hcp.analysis.formatting import number
+from hcp.analysis.estimates import number
 from hcp.report.figures.captions import Caption
 from hcp.storage.files import ROOT
 

@@ -13,7 +13,7 @@ import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
 from hcp.analysis.claims import other_readings
-from hcp.analysis.formatting import out_of
+from hcp.analysis.estimates import out_of
 from hcp.analysis.verdicts import WORDS
 from hcp.report.figures.captions import CAPTIONS
 from hcp.report.page import picture, render

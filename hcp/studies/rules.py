@@ -6,9 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from hcp.analysis import intervals
-from hcp.analysis.formatting import number
-from hcp.analysis.intervals import MOST, Estimate
+from hcp.analysis.estimates import MOST, Estimate, mean, number
 
 Table = list[dict[str, Any]]  # rows, by their headings
 # A number or a name, a list of names, or names that each have a number.
@@ -45,7 +43,7 @@ def is_reliable(successes: pd.Series) -> bool:
 
 def paired_gain(values: pd.Series, reference: pd.Series, comparisons: int) -> Estimate:
     """The mean difference from the reference, seed by seed."""
-    return intervals.mean(values.to_numpy() - reference.to_numpy(), comparisons)
+    return mean(values.to_numpy() - reference.to_numpy(), comparisons)
 
 
 def outcome_of(gain: Estimate, margin: float | None) -> str:
@@ -79,7 +77,7 @@ def left_out(rows: pd.DataFrame) -> list[float]:
 
 def estimate_of_test(rows: pd.DataFrame) -> Estimate:
     """An application's mean test score, allowing for the seeds and the size of the test set."""
-    return intervals.mean(rows.test, left_out=left_out(rows))
+    return mean(rows.test, left_out=left_out(rows))
 
 
 def is_one_step(table: pd.DataFrame) -> pd.Series:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from hcp.analysis.formatting import number
+from hcp.analysis.estimates import number
 from hcp.studies.rules import Fact
 
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import hcp
-from hcp.analysis import claims, curves, intervals, verify
+from hcp.analysis import claims, curves, estimates, verify
 from hcp.analysis.recalls import checks_of, frozen_loss
 from hcp.analysis.verdicts import judge
 from hcp.data.corpus import extract
@@ -119,23 +119,24 @@ def test_an_upswing_must_be_large_lasting_unbroken_and_against_a_falling_sum():
 
 def test_intervals_agree_with_scipy():
     exact = stats.binomtest(8, 10).proportion_ci()
-    assert intervals.share(np.arange(10) < 8) == pytest.approx((0.8, exact.low, exact.high))
+    assert estimates.share(np.arange(10) < 8) == pytest.approx((0.8, exact.low, exact.high))
+    assert estimates.share(np.ones(10)) == pytest.approx((1, 0.025**0.1, 1))
     values = np.random.default_rng(1).normal(size=101)
     theirs = stats.bootstrap([values], np.median, method="percentile", rng=0).confidence_interval
-    assert intervals.median(values)[1:] == pytest.approx(tuple(theirs), abs=0.03)
+    assert estimates.median(values)[1:] == pytest.approx(tuple(theirs), abs=0.03)
 
 
 def test_an_interval_allows_for_comparisons_and_for_the_size_of_the_test_set():
     values = np.random.default_rng(1).normal(size=12)
     theirs = stats.ttest_1samp(values, 0).confidence_interval(1 - 0.05 / 4)
-    assert intervals.mean(values, 4)[1:] == pytest.approx(tuple(theirs))
+    assert estimates.mean(values, 4)[1:] == pytest.approx(tuple(theirs))
 
     left_out = (values.sum() - values) / 11
     alone = tuple(stats.ttest_1samp(values, 0).confidence_interval())
-    assert intervals.mean([values.mean()], left_out=left_out)[1:] == pytest.approx(alone)
+    assert estimates.mean([values.mean()], left_out=left_out)[1:] == pytest.approx(alone)
     seeds = np.array([0.1, 0.5, 0.3, 0.9])
     welch = stats.ttest_ind(seeds, values - values.mean(), equal_var=False).confidence_interval()
-    assert intervals.mean(seeds, left_out=left_out)[1:] == pytest.approx(tuple(welch))
+    assert estimates.mean(seeds, left_out=left_out)[1:] == pytest.approx(tuple(welch))
 
 
 def test_verify_passes_the_published_seeds_against_the_thirty_others(published):

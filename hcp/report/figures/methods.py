@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from hcp.analysis.formatting import number, out_of
+from hcp.analysis.estimates import number, out_of
 from hcp.report.figures.style import (
     MARKERS,
     PALETTE,

@@ -9,8 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter
 
-from hcp.analysis import intervals
-from hcp.analysis.formatting import number
+from hcp.analysis.estimates import mean, median, number
 from hcp.report.figures import claims, methods
 from hcp.report.figures.style import (
     GREY,
@@ -90,9 +89,9 @@ def _points(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
         heights = place + np.linspace(-0.2, 0.2, len(values))
         finite = np.isfinite(values)
         axes.plot(values[finite], heights[finite], "o", color="C0", markersize=3.5, alpha=0.7)
-        median = np.median(values)
-        if np.isfinite(median):
-            axes.plot(median, place, "|", color="black", markersize=15)
+        middle = np.median(values)
+        if np.isfinite(middle):
+            axes.plot(middle, place, "|", color="black", markersize=15)
         if not finite.all():
             never = f"never: {np.count_nonzero(~finite)}"
             where = axes.get_yaxis_transform()
@@ -116,9 +115,9 @@ def _curves(axes: Axes, table: pd.DataFrame, panel: Panel, shares_y: bool) -> No
     for n, (label, rows) in enumerate(by_condition(table).items()):
         by_x = {x: own.to_numpy(float) for x, own in rows.groupby(panel["x"])[panel["y"]]}
         if panel.get("share"):
-            estimates = np.clip([intervals.mean(values) for values in by_x.values()], 0, 1)
+            estimates = np.clip([mean(values) for values in by_x.values()], 0, 1)
         else:
-            estimates = np.array([intervals.median(values) for values in by_x.values()])
+            estimates = np.array([median(values) for values in by_x.values()])
         marks = {"marker": MARKERS[n % len(MARKERS)], "markersize": max(3, 7 - n), "mfc": "none"}
         band(axes, list(by_x), estimates, label, color=f"C{n}", linewidth=1.2, **marks)
     if "chance" in panel:
@@ -147,7 +146,7 @@ def _scores(axes: Axes, table: pd.DataFrame, panel: Panel, task: str) -> None:
     column = panel["x"]
     groups = by_condition(table)
     means = {
-        name: estimate_of_test(rows) if column == "test" else intervals.mean(rows[column])
+        name: estimate_of_test(rows) if column == "test" else mean(rows[column])
         for name, rows in groups.items()
     }
     networks = table[table.model.isin(["clones", "regular"])]
@@ -156,20 +155,20 @@ def _scores(axes: Axes, table: pd.DataFrame, panel: Panel, task: str) -> None:
     low, high = (finite.min(), finite.max()) if len(finite) else (0, 0)
 
     for place, (name, rows) in enumerate(groups.items()):
-        mean = means[name]
+        score = means[name]
         values = rows[column].to_numpy(float)
-        estimate = {"mean": mean.value, "low": mean.low, "high": mean.high}
+        estimate = {"mean": score.value, "low": score.low, "high": score.high}
         keep(axes, score=column, method=name, seed=rows.seed, value=values, **estimate)
-        if mean.value > high + FAR * (high - low):
-            _off_scale(axes, place, f"{number(mean.value)} \N{RIGHTWARDS ARROW}", "right")
-        elif mean.value < low - FAR * (high - low):
-            _off_scale(axes, place, f"\N{LEFTWARDS ARROW} {number(round(mean.value, 3))}", "left")
+        if score.value > high + FAR * (high - low):
+            _off_scale(axes, place, f"{number(score.value)} \N{RIGHTWARDS ARROW}", "right")
+        elif score.value < low - FAR * (high - low):
+            _off_scale(axes, place, f"\N{LEFTWARDS ARROW} {number(round(score.value, 3))}", "left")
         else:
             colour = {"clones": "C0", "regular": "C1"}.get(rows.model.iloc[0], GREY)
             heights = place + np.linspace(0.1, 0.35, len(values))
             axes.plot(values, heights, "o", color=colour, markersize=3, alpha=0.7)
-            axes.plot([mean.low, mean.high], [place - 0.1] * 2, color="black", linewidth=1.2)
-            axes.plot(mean.value, place - 0.1, "D", color="black", markersize=4)
+            axes.plot([score.low, score.high], [place - 0.1] * 2, color="black", linewidth=1.2)
+            axes.plot(score.value, place - 0.1, "D", color="black", markersize=4)
     direction = "lower is better" if model_class(task).lower_is_better else "higher is better"
     axes.set_yticks(range(len(groups)), [textwrap.fill(k, 20) for k in groups], parse_math=False)
     axes.set(xlabel=f"{literal(panel['label'])}\n({direction})", ylim=(len(groups) - 0.4, -0.6))

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from hcp.analysis import intervals
-from hcp.analysis.formatting import interval, number, rounded
+from hcp.analysis.estimates import Estimate, interval, mean, number, rounded
 from hcp.errors import DivergedError
 from hcp.settings import Settings
 from hcp.studies import rules
@@ -102,7 +101,7 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
         row = {"Method": label, heading: interval(estimate_of_test(rows), DECIMALS)}
         if "one_step_error" in table:
             errors = rows.one_step_error.dropna()
-            shown = interval(intervals.mean(errors), DECIMALS) if len(errors) else ""
+            shown = interval(mean(errors), DECIMALS) if len(errors) else ""
             row["One-step error (silence has 1)"] = shown
         standing = "reference" if label in references else ""
         summary.append(row | {"Against the reference": outcomes.get(label, standing)})
@@ -142,14 +141,12 @@ def _references(groups: Groups, given: str | None) -> dict[str, str]:
     return references
 
 
-def _gain(
-    rows: pd.DataFrame, reference: pd.DataFrame, sign: int, comparisons: int
-) -> intervals.Estimate:
+def _gain(rows: pd.DataFrame, reference: pd.DataFrame, sign: int, comparisons: int) -> Estimate:
     """The paired gain in the test score, allowing for the size of the test set."""
     ours, theirs = rules.left_out(rows), rules.left_out(reference)
     by_unit = np.subtract(ours, theirs).tolist() if len(ours) == len(theirs) else []
     differences = rows.test.to_numpy() - reference.test.to_numpy()
-    return intervals.mean(sign * differences, comparisons, by_unit)
+    return mean(sign * differences, comparisons, by_unit)
 
 
 def _validation(groups: Groups, criteria: Criteria, sign: int) -> Finding:

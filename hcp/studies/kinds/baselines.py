@@ -4,7 +4,7 @@ import timeit
 
 import pandas as pd
 
-from hcp.analysis.formatting import number, out_of
+from hcp.analysis.estimates import number, out_of
 from hcp.data.symbols import encode
 from hcp.engine.ngram import TextNgram
 from hcp.studies import rules

@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 import pandas as pd
 
-from hcp.analysis.formatting import out_of
+from hcp.analysis.estimates import out_of
 from hcp.backends.operations import NO_TARGET
 from hcp.engine.schedules import make_tape
 from hcp.settings import Settings

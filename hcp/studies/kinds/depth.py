@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from hcp.analysis.formatting import number
+from hcp.analysis.estimates import number
 from hcp.data.conflicts import one_conflict
 from hcp.data.symbols import encode
 from hcp.settings import Settings

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from hcp.analysis.formatting import interval, out_of
-from hcp.analysis.intervals import median
+from hcp.analysis.estimates import interval, median, out_of
 from hcp.backends.cpu import CpuBackend
 from hcp.data.symbols import encode
 from hcp.engine.inference import Recall

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from hcp.analysis.formatting import number, out_of
+from hcp.analysis.estimates import number, out_of
 from hcp.errors import DivergedError
 from hcp.settings import Settings
 from hcp.studies import rules

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from hcp.analysis import intervals
-from hcp.analysis.formatting import interval
+from hcp.analysis.estimates import interval, mean
 from hcp.data.conflicts import conflict_levels, many_conflicts
 from hcp.data.symbols import encode
 from hcp.settings import Settings
@@ -83,7 +82,7 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     ordered = []
     outcomes = {}
     for label, rows in groups.items():
-        correlation = intervals.mean(rows.correlation)
+        correlation = mean(rows.correlation)
         if correlation.low > ORDERED:
             ordered.append(label)
         if label != reference:
@@ -94,7 +93,7 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
             {
                 "Training": label,
                 "Correlation of time with level": interval(correlation),
-                "Among levels from 3": interval(intervals.mean(rows.deep_correlation)),
+                "Among levels from 3": interval(mean(rows.deep_correlation)),
                 "Its order is": _ORDER_IS.get(outcome, outcome),
             }
         )

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from hcp.analysis.formatting import interval, out_of
-from hcp.analysis.intervals import median
+from hcp.analysis.estimates import interval, median, out_of
 from hcp.studies import rules
 from hcp.studies.rules import Criteria, Finding, having
 from hcp.studies.text_trials import TextTrials, Trial

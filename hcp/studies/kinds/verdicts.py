@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from hcp.analysis import claims, curves
-from hcp.analysis.formatting import interval, out_of
-from hcp.analysis.intervals import median
+from hcp.analysis.estimates import interval, median, out_of
 from hcp.analysis.recalls import checks_of
 from hcp.studies.kinds import recall
 from hcp.studies.rules import Criteria, Fact, Finding, by_condition, having

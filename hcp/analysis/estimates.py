@@ -1,9 +1,9 @@
-"""95% intervals across seeds.
+"""Estimates across seeds with their 95% intervals, and how numbers are written.
 
 SciPy is imported where it is used, since every job of a study imports this module.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,13 +32,10 @@ def median(values: ArrayLike) -> Estimate:
 
 def share(holds: np.ndarray) -> Estimate:
     """The share of true values, with the exact interval of Clopper and Pearson."""
-    from scipy import special
+    from scipy import stats
 
-    hits = np.count_nonzero(holds)
-    misses = len(holds) - hits
-    low = special.betaincinv(hits, misses + 1, 0.025) if hits else 0
-    high = special.betaincinv(hits + 1, misses, 0.975) if misses else 1
-    return Estimate(hits / len(holds), float(low), float(high))
+    test = stats.binomtest(int(np.count_nonzero(holds)), len(holds))
+    return Estimate(test.statistic, *test.proportion_ci())
 
 
 def mean(values: ArrayLike, comparisons: int = 1, left_out: Sequence[float] = ()) -> Estimate:
@@ -65,3 +62,33 @@ def mean(values: ArrayLike, comparisons: int = 1, left_out: Sequence[float] = ()
     freedom = variances.sum() ** 2 / (variances**2 / freedoms).sum()
     margin = special.stdtrit(freedom, 1 - 0.025 / comparisons) * np.sqrt(variances.sum())
     return Estimate(centre, centre - margin, centre + margin)
+
+
+def number(value: float) -> str:
+    """A number with three significant digits, or with all its digits from 100 on."""
+    if value == np.inf:
+        return "never"
+    if not np.isfinite(value):
+        return "n/a"
+    if 100 <= abs(value) < 1e9:
+        return f"{value:,.0f}"
+    return f"{value:.3g}"
+
+
+def rounded(value: float, decimals: int) -> str:
+    """A number with at most this many decimals, and at most one significant digit more."""
+    if abs(value) < 10**decimals:
+        return f"{round(value, decimals):z.{decimals + 1}g}"
+    return number(value)
+
+
+def interval(estimate: Estimate, decimals: int = 2) -> str:
+    """An estimate with its range, as in `0.5 (0.4 to 0.6)`."""
+    value, low, high = (rounded(one, decimals) for one in estimate)
+    return value if low == high else f"{value} ({low} to {high})"
+
+
+def out_of(holds: Iterable[object]) -> str:
+    """How many of the values are true, as in `8 of 10`."""
+    values = [bool(value) for value in holds]
+    return f"{sum(values)} of {len(values)}"
