@@ -35,7 +35,7 @@ def panel(**keys):
         ({"questoin": "?"}, "Did you mean `question`"),
         ({"seeds": "many"}, "`seeds`"),
         ({"conditions": {}}, "`conditions`"),
-        ({"conditions": {"c": 3}}, "`conditions`"),
+        ({"conditions": {"c": 3}}, "`conditions: c`"),
         ({"reference": "medium"}, "reference `medium`"),
         ({"kind": "gradients", "reference": "small"}, "no use for a `reference`"),
         ({"settings": {"hiden": 3}}, "`hiden`"),

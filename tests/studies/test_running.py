@@ -14,7 +14,7 @@ import hcp
 from hcp.backends.cpu import CpuBackend
 from hcp.report.figures.study import draw
 from hcp.storage.files import PACKAGE, ROOT
-from hcp.storage.hashes import sources
+from hcp.storage.hashes import source_files
 from hcp.storage.tables import read_table
 from hcp.studies import results
 from hcp.studies.cells import cells_of
@@ -52,9 +52,9 @@ def test_a_shipped_study_is_trained_answered_and_drawn_at_smoke_size(name, monke
 def test_no_training_job_depends_on_a_file_of_sentences(module):
     sentences = {*PACKAGE.glob("studies/*.toml"), *PACKAGE.glob("analysis/*.toml")}
     assert len(sentences) == 2
-    assert sentences <= sources("hcp.pipeline.stages.study")
+    assert sentences <= source_files("hcp.pipeline.stages.study")
     sentences |= {*PACKAGE.glob("report/*"), PACKAGE / "studies/compare.py"}
-    assert not sentences & sources("hcp.pipeline.stages.condition", f"hcp.studies.{module}")
+    assert not sentences & source_files("hcp.pipeline.stages.condition", f"hcp.studies.{module}")
 
 
 def run_mine(project, hidden, *arguments, **settings):
