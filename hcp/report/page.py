@@ -6,7 +6,7 @@ import platform
 import shutil
 import subprocess
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 
@@ -18,17 +18,7 @@ from hcp.storage.files import ROOT
 _LIBRARIES = ("numpy", "numba", "scipy", "pandas", "matplotlib", "rapidfuzz")
 
 
-class Picture(NamedTuple):
-    """A figure as a page shows it, with the addresses of its files."""
-
-    name: str
-    caption: Caption
-    svg: str
-    narrow: str
-    csv: str
-
-
-def picture(svg: Path, caption: Caption, linked_from: Path | None = None) -> Picture:
+def picture(svg: Path, caption: Caption, linked_from: Path | None = None) -> dict[str, Any]:
     """A figure whose files lie within the page, or are linked from a page in `linked_from`."""
 
     def address(suffix: str, media_type: str) -> str:
@@ -37,9 +27,13 @@ def picture(svg: Path, caption: Caption, linked_from: Path | None = None) -> Pic
             return path.relative_to(linked_from).as_posix()
         return data_url(path.read_bytes(), media_type)
 
-    wide = address(".svg", "image/svg+xml")
-    narrow = address(".narrow.svg", "image/svg+xml")
-    return Picture(svg.stem, caption, wide, narrow, address(".csv", "text/csv"))
+    return {
+        "name": svg.stem,
+        "caption": caption,
+        "svg": address(".svg", "image/svg+xml"),
+        "narrow": address(".narrow.svg", "image/svg+xml"),
+        "csv": address(".csv", "text/csv"),
+    }
 
 
 def data_url(content: bytes, media_type: str) -> str:

@@ -61,23 +61,19 @@ def cells_of(study: Study, asked: Mapping[str, Any], smoke: bool = False) -> lis
     return cells
 
 
-def _refusal(study: Study, key: str) -> str | None:
-    """Why the study cannot follow this setting from the command line, if it cannot."""
-    if key not in (*study.usable(), "seeds", "models"):
-        return f"`{key}` cannot be given here: the study has no use for it."
-    if key in study.vary or any(key in own for own in study.conditions.values()):
-        return f"`{key}` cannot be given here: the study's conditions set it themselves."
-    return None
-
-
 def _accepted(study: Study, asked: Mapping[str, Any], smoke: bool) -> Values:
     """The asked settings that the study follows. Only a smoke run passes over any."""
+    decided = set(study.vary).union(*study.conditions.values())
     if smoke:
-        fixed = (*study.smoke_settings, "seeds", "models")
-        return {key: asked[key] for key in asked if key not in fixed and not _refusal(study, key)}
+        free = set(study.usable()) - decided - study.smoke_settings.keys()
+        return {key: value for key, value in asked.items() if key in free}
     for key in asked:
-        if refusal := _refusal(study, key):
-            raise HcpError(refusal)
+        if key not in (*study.usable(), "seeds", "models"):
+            raise HcpError(f"`{key}` cannot be given here: the study has no use for it.")
+        if key in decided:
+            raise HcpError(
+                f"`{key}` cannot be given here: the study's conditions set it themselves."
+            )
     return dict(asked)
 
 
@@ -110,12 +106,13 @@ def _condition(study: Study, label: str, point: Values, asked: Values, smoke: bo
     candidates = _candidates(study, given) if tuned else []
     if smoke:
         candidates = candidates[:_SMOKE_COUNT]
+    tuning_seeds = study.tuning_seeds
     if isinstance(study, Application):
         tuning_seeds = [settings.seed_list[0]]
-    else:
-        tuning_seeds = study.tuning_seeds
-        if candidates:
-            _check_tuning_seeds(tuning_seeds, settings.seed_list)
+    elif candidates:
+        if not tuning_seeds or set(tuning_seeds) & set(settings.seed_list):
+            raise HcpError("There should be tuning seeds, which differ from the measured ones.")
+        parse({"seeds": tuning_seeds})
     widen = study.widen and bool(candidates) and not smoke
     return Condition(label, settings, options, candidates, tuning_seeds, widen)
 
@@ -160,12 +157,6 @@ def _check_models(study: Study, models: tuple[str, ...]) -> None:
         raise HcpError("`models` should name one model. Give each a condition of its own.")
     if "ngram" in models and study.traits.needs_network:
         raise HcpError("`models` should be clones or regular.")
-
-
-def _check_tuning_seeds(tuning_seeds: list[int], measured: tuple[int, ...]) -> None:
-    if not tuning_seeds or set(tuning_seeds) & set(measured):
-        raise HcpError("There should be tuning seeds, and they must differ from the measured ones.")
-    parse({"seeds": tuning_seeds})
 
 
 def _check_budgets(conditions: list[Condition]) -> None:

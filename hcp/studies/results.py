@@ -82,10 +82,10 @@ def conclude(table: pd.DataFrame, study: Study) -> dict[str, Any]:
         name = case_name(values, study)
         if values.keys() & study.labels.keys():
             lines.append(f"{case_title(values, study)}: {line}")
-            summary += _with_case(finding.table, {"Case": name})
+            summary += [_with_case(row, {"Case": name}) for row in finding.table]
         else:
             lines.append(f"With {name}: {line}" if values else line)
-            summary += _with_case(finding.table, values)
+            summary += [_with_case(row, values) for row in finding.table]
         outcomes.append(finding.outcome)
         if detail := finding.detail:
             details.append(
@@ -122,10 +122,7 @@ def _answer_to(finding: Finding, answers: Mapping[str, Answer]) -> Answer:
     return answers.get(finding.outcome) or answers["otherwise"]
 
 
-def _with_case(table: Table, case: Mapping[str, Any]) -> Table:
-    """The table, with the case's columns after its first."""
-    rows = []
-    for row in table:
-        first = next(iter(row))
-        rows.append({first: row[first], **case, **row})
-    return rows
+def _with_case(row: Mapping[str, Any], case: Mapping[str, Any]) -> dict[str, Any]:
+    """The row, with the case's columns after its first."""
+    first = next(iter(row))
+    return {first: row[first], **case, **row}

@@ -1,5 +1,6 @@
 """What a kind's rule is given and gives back, and the steps that several rules share."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import pandas as pd
 from hcp.analysis.estimates import MOST, Estimate, mean, number
 
 Table = list[dict[str, Any]]  # rows, by their headings
+Groups = dict[str, pd.DataFrame]  # each condition's rows
 # A number or a name, a list of names, or names that each have a number.
 Fact = int | str | list[str] | dict[str, str]
 
@@ -32,7 +34,7 @@ class Finding(NamedTuple):
     detail: "Finding | None" = None  # on a further question that the same runs answer
 
 
-def by_condition(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def by_condition(table: pd.DataFrame) -> Groups:
     return {str(label): rows for label, rows in table.groupby("condition", sort=False)}
 
 
@@ -41,9 +43,14 @@ def is_reliable(successes: pd.Series) -> bool:
     return bool(successes.mean() >= MOST)
 
 
-def paired_gain(values: pd.Series, reference: pd.Series, comparisons: int) -> Estimate:
-    """The mean difference from the reference, seed by seed."""
-    return mean(values.to_numpy() - reference.to_numpy(), comparisons)
+def gains_over(groups: Groups, reference: str, column: str) -> dict[str, Estimate]:
+    """Each other condition's mean difference from the reference in a column, seed by seed."""
+    theirs = groups[reference][column].to_numpy()
+    return {
+        label: mean(rows[column].to_numpy() - theirs, comparisons=len(groups) - 1)
+        for label, rows in groups.items()
+        if label != reference
+    }
 
 
 def outcome_of(gain: Estimate, margin: float | None) -> str:
@@ -90,22 +97,11 @@ def reaches(table: pd.DataFrame, along: str) -> pd.DataFrame:
 
     A reach is the largest level or gap up to which most seeds solve every one, or else 0.
     """
-    by_label = {
-        label: {
-            start: _reach(own, along) for start, own in rows.groupby("initialisation", sort=False)
-        }
-        for label, rows in by_condition(table).items()
-    }
+    by_label: dict[Any, dict[Any, int]] = defaultdict(dict)
+    for (label, start), rows in table.groupby(["condition", "initialisation"], sort=False):
+        so_far = rows.groupby(along).solved.agg(is_reliable).cummin()
+        by_label[label][start] = max(so_far.index[so_far], default=0)
     return pd.DataFrame.from_dict(by_label, orient="index")
-
-
-def _reach(rows: pd.DataFrame, along: str) -> int:
-    reach = 0
-    for _, own in rows.groupby(along):
-        if not is_reliable(own.solved):
-            break
-        reach = int(own[along].iloc[0])
-    return reach
 
 
 def shown_reach(reach: Any) -> str:

@@ -36,10 +36,8 @@ def read_study(content: Any, form: type[Study] = Study) -> Study:
             raise HcpError(f"The key `{key}` is missing.")
     study = form(**{key: convert(key, value, fields[key].type) for key, value in content.items()})
 
-    if isinstance(study, Application):
-        require_known("kind", [study.kind], ["application"])
-    else:
-        require_known("kind", [study.kind], sorted(KINDS.keys() - {"application"}))
+    kinds = ["application"] if form is Application else sorted(KINDS.keys() - {"application"})
+    require_known("kind", [study.kind], kinds)
     lists = [values for grid in (*study.grids, study.vary) for values in grid.values()]
     if not all([study.conditions, study.figure, *lists]):
         raise HcpError("`conditions`, `figure` and each list in `vary` and `grids` need an entry.")

@@ -1,5 +1,6 @@
 """The runs of one condition: tuning, and then a run for each seed."""
 
+import contextlib
 import json
 import logging
 import math
@@ -9,8 +10,10 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from hcp.backends.base import Backend
-from hcp.settings import FIELDS
+from hcp.errors import HcpError
+from hcp.settings import FIELDS, limits_of
 from hcp.studies.condition import Choice, Condition
+from hcp.validation import convert
 
 log = logging.getLogger(__name__)
 SURVIVORS = 1 / 3  # of the candidates, from one round of tuning to the next
@@ -122,8 +125,8 @@ def beyond(choice: Choice, tried: Sequence[Choice]) -> dict[str, Any]:
         if len(values) > 1 and value in (values[0], values[-1]):
             neighbour = values[1] if value == values[0] else values[-2]
             outer = _one_step_on(neighbour, value)
-            if _is_allowed(key, outer):
-                further[key] = outer
+            with contextlib.suppress(HcpError):
+                further[key] = convert(key, outer, FIELDS[key].type, **limits_of(key))
     return further
 
 
@@ -141,10 +144,3 @@ def _one_step_on(neighbour: float, edge: float) -> float:
     if isinstance(edge, int):
         return math.ceil(outer) if outer > edge else math.floor(outer)
     return float(f"{outer:.2g}")
-
-
-def _is_allowed(key: str, value: float) -> bool:
-    limits = FIELDS[key].metadata
-    lowest = limits.get("ge", 1 if isinstance(value, int) else -math.inf)
-    strictly_inside = limits.get("gt", -math.inf) < value < limits.get("lt", math.inf)
-    return strictly_inside and lowest <= value <= limits.get("le", math.inf)

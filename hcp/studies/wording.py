@@ -1,6 +1,5 @@
 """Writes findings out: fills their facts into whole sentences, and their tables into text."""
 
-import string
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -15,15 +14,11 @@ def fill(answer: str | Sequence[str], facts: Mapping[str, Fact]) -> str:
 
     Of a list of sentences, any that quotes an empty list of names is left out.
     """
-    if isinstance(answer, str):
-        written = {name: _written(fact) for name, fact in facts.items()}
-        return " ".join(answer.split()).format_map(written)
-    return " ".join(fill(one, facts) for one in answer if _has_its_names(one, facts))
-
-
-def _has_its_names(sentence: str, facts: Mapping[str, Fact]) -> bool:
-    quoted = [facts[name] for _, name, _, _ in string.Formatter().parse(sentence) if name]
-    return [] not in quoted and {} not in quoted
+    if not isinstance(answer, str):
+        empty = [f"{{{name}}}" for name, fact in facts.items() if fact in ([], {})]
+        answer = " ".join(one for one in answer if not any(name in one for name in empty))
+    written = {name: _written(fact) for name, fact in facts.items()}
+    return " ".join(answer.split()).format_map(written)
 
 
 def _written(fact: Fact) -> str:

@@ -14,7 +14,7 @@ from hcp.settings import Settings
 from hcp.storage.files import replacing, write_bytes
 from hcp.storage.tables import as_csv
 
-NARROW = 3.6  # inches
+NARROW = (3.6, 3)  # inches. Each figure takes this width, and chooses its own height.
 _TITLE = "A figure from hcp"
 _TIMELESS: dict[str, Any] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
@@ -29,7 +29,7 @@ def write_figure(draw: Callable[[], Drawing], paths: Sequence[Path], settings: S
             numbers = as_csv(pd.concat(figure.numbers, ignore_index=True), float_format="%.6g")
             write_bytes(path, numbers.encode())
         elif path.name.endswith(".narrow.svg"):
-            with styled(look | _sized(NARROW)):
+            with styled(look | {"figure.figsize": NARROW}):
                 save(draw(), path, settings.figure_dpi)
         else:
             save(figure, path, settings.figure_dpi)
@@ -45,13 +45,8 @@ def _look(settings: Settings) -> dict[str, Any]:
                 raise HcpError(f"{settings.figure_style} has `{key}`, which matplotlib lacks.")
         look |= mpl.rc_params_from_file(settings.figure_style, True, use_default_template=False)
     if settings.figure_width:
-        look |= _sized(settings.figure_width)
+        look["figure.figsize"] = (settings.figure_width, 3)
     return look
-
-
-def _sized(width: float) -> dict[str, Any]:
-    """The setting for a figure's width. Each figure chooses its own height."""
-    return {"figure.figsize": (width, width)}
 
 
 def is_figure(path: Path) -> bool:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullFormatter
 
 from hcp.analysis.estimates import mean, median, number
 from hcp.report.figures import claims, methods
@@ -94,8 +93,7 @@ def _points(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
             axes.plot(middle, place, "|", color="black", markersize=15)
         if not finite.all():
             never = f"never: {np.count_nonzero(~finite)}"
-            where = axes.get_yaxis_transform()
-            axes.text(1.01, place, never, transform=where, va="center", color="C1", size="small")
+            _note(axes, 1.01, place, never, color="C1", size="small")
         title = f"{axes.get_title('left')} {panel['label']}".strip()
         keep(axes, panel=title, condition=label, seed=rows.seed, value=values)
     axes.set_yticks(range(len(groups)), [textwrap.fill(k, 20) for k in groups], parse_math=False)
@@ -106,7 +104,7 @@ def _points(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
         lowest = 10 ** np.floor(np.log10(shown.min() / 1.1))
         highest = 10 ** np.ceil(np.log10(shown.max()))
         axes.set(xscale="log", xlim=(lowest, 1.1 * highest))
-        axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.xaxis.set_minor_formatter("")
     axes.xaxis.set_major_formatter("{x:g}")
 
 
@@ -160,9 +158,9 @@ def _scores(axes: Axes, table: pd.DataFrame, panel: Panel, task: str) -> None:
         estimate = {"mean": score.value, "low": score.low, "high": score.high}
         keep(axes, score=column, method=name, seed=rows.seed, value=values, **estimate)
         if score.value > high + FAR * (high - low):
-            _off_scale(axes, place, f"{number(score.value)} \N{RIGHTWARDS ARROW}", "right")
+            _note(axes, 0.99, place, f"{number(score.value)} \N{RIGHTWARDS ARROW}", ha="right")
         elif score.value < low - FAR * (high - low):
-            _off_scale(axes, place, f"\N{LEFTWARDS ARROW} {number(round(score.value, 3))}", "left")
+            _note(axes, 0.01, place, f"\N{LEFTWARDS ARROW} {number(round(score.value, 3))}")
         else:
             colour = {"clones": "C0", "regular": "C1"}.get(rows.model.iloc[0], GREY)
             heights = place + np.linspace(0.1, 0.35, len(values))
@@ -176,6 +174,6 @@ def _scores(axes: Axes, table: pd.DataFrame, panel: Panel, task: str) -> None:
     axes.xaxis.set_major_formatter("{x:g}")
 
 
-def _off_scale(axes: Axes, place: int, text: str, side: str) -> None:
-    edge = 0.99 if side == "right" else 0.01
-    axes.text(edge, place, text, transform=axes.get_yaxis_transform(), ha=side, va="center")
+def _note(axes: Axes, across: float, place: int, text: str, **look: Any) -> None:
+    """Write in a condition's row, at this share of the panel's width."""
+    axes.text(across, place, text, transform=axes.get_yaxis_transform(), va="center", **look)

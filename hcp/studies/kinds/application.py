@@ -14,7 +14,7 @@ from hcp.errors import DivergedError
 from hcp.settings import Settings
 from hcp.studies import rules
 from hcp.studies.condition import Choice
-from hcp.studies.rules import Criteria, Fact, Finding, estimate_of_test, having
+from hcp.studies.rules import Criteria, Fact, Finding, Groups, estimate_of_test, having
 from hcp.studies.trials import Row, Trials
 from hcp.tasks.fitting import Fitting
 from hcp.tasks.model import TaskModel
@@ -24,7 +24,6 @@ from hcp.tasks.sound import Synthesiser
 from hcp.training.loop import train
 
 log = logging.getLogger(__name__)
-Groups = dict[str, pd.DataFrame]  # each condition's rows
 DECIMALS = 3  # of a score
 
 
@@ -135,9 +134,8 @@ def _references(groups: Groups, given: str | None) -> dict[str, str]:
     first_with: dict[str, str] = {}
     references = {}
     for label in _networks(groups):
-        feedback = groups[label].feedback.iloc[0]
-        first_with.setdefault(feedback, label)
-        references[label] = given or first_with[feedback]
+        first = first_with.setdefault(groups[label].feedback.iloc[0], label)
+        references[label] = given or first
     return references
 
 

@@ -58,7 +58,7 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
 
     gflop = recall.gflop_of_reliable(rules.by_condition(table))
     regular = rules.by_condition(table[(table.model == "regular") & rules.is_one_step(table)])
-    successes = [recall.ever_perfect(rows).tolist() for rows in regular.values()]
+    successes = [recall.ever_perfect(rows) for rows in regular.values()]
     facts: dict[str, Fact] = {
         "regular": out_of(max(successes, key=sum, default=[])),
         "cheapest": rules.winners(gflop, min),

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from hcp.analysis.estimates import number
+from hcp.analysis.estimates import mean, number
 from hcp.data.conflicts import one_conflict
 from hcp.data.symbols import encode
 from hcp.settings import Settings
@@ -127,7 +127,7 @@ def _learned_memory(table: pd.DataFrame, reaches: pd.DataFrame, learners: list[s
     for (start, label), all_levels in table.groupby(["initialisation", "condition"], sort=False):
         reach = reaches[start][str(label)]
         rows = all_levels[all_levels.level == max(reach, all_levels.level.min())]
-        gain = rules.paired_gain(rows.trace_after, rows.trace_before, max(1, len(learners)))
+        gain = mean(rows.trace_after - rows.trace_before, comparisons=max(1, len(learners)))
         if start == first and label in learners and gain.low > 0:
             separating.append(str(label))
             if reach > reservoir_reach:

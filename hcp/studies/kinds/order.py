@@ -77,17 +77,14 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     """Whether the reference learns low levels first, and more so than every other condition."""
     groups = rules.by_condition(table.drop_duplicates(["condition", "seed"]))
     reference = criteria.reference or next(iter(groups))
-    theirs = groups[reference].correlation
+    gains = rules.gains_over(groups, reference, "correlation")
+    outcomes = {label: rules.outcome_of(gain, criteria.margin) for label, gain in gains.items()}
     summary = []
     ordered = []
-    outcomes = {}
     for label, rows in groups.items():
         correlation = mean(rows.correlation)
         if correlation.low > ORDERED:
             ordered.append(label)
-        if label != reference:
-            gain = rules.paired_gain(rows.correlation, theirs, len(groups) - 1)
-            outcomes[label] = rules.outcome_of(gain, criteria.margin)
         outcome = outcomes.get(label, "reference")
         summary.append(
             {
@@ -107,6 +104,6 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     facts: dict[str, Fact] = {
         "reference": [reference],
         "ordered": ordered,
-        "correlation": f"{theirs.mean():.2f}",
+        "correlation": f"{groups[reference].correlation.mean():.2f}",
     }
     return Finding(outcome, facts, summary)

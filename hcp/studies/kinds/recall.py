@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from hcp.analysis.estimates import interval, median, out_of
 from hcp.studies import rules
-from hcp.studies.rules import Criteria, Finding, having
+from hcp.studies.rules import Criteria, Finding, Groups, having
 from hcp.studies.text_trials import TextTrials, Trial
 from hcp.studies.trials import Row
 
@@ -55,7 +55,7 @@ def ever_perfect(rows: pd.DataFrame) -> pd.Series:
     return rows.first_perfect < np.inf
 
 
-def gflop_of_reliable(groups: dict[str, pd.DataFrame]) -> dict[str, float]:
+def gflop_of_reliable(groups: Groups) -> dict[str, float]:
     """The median arithmetic until perfect recall, of each condition that reliably gets there."""
     return {
         label: rows.gflop_to_perfect.median()
@@ -64,22 +64,17 @@ def gflop_of_reliable(groups: dict[str, pd.DataFrame]) -> dict[str, float]:
     }
 
 
-def steadiness(
-    groups: dict[str, pd.DataFrame], reference: str, margin: float | None
-) -> dict[str, dict[str, str]]:
+def steadiness(groups: Groups, reference: str, margin: float | None) -> dict[str, dict[str, str]]:
     """For each condition, its gain over the reference in perfect sweeps, and the outcome."""
+    gains = rules.gains_over(groups, reference, "share_perfect")
     cells = {}
     for label, rows in groups.items():
-        shown = ""
-        outcome = "reference"
-        if label != reference:
-            theirs = groups[reference].share_perfect
-            gain = rules.paired_gain(rows.share_perfect, theirs, len(groups) - 1)
-            shown = interval(gain)
-            outcome = rules.outcome_of(gain, margin)
-        if not rules.is_reliable(ever_perfect(rows)):
-            outcome = "fails"
-        cells[label] = {"Gain in share of perfect sweeps": shown, "Outcome": outcome}
+        gain = gains.get(label)
+        outcome = rules.outcome_of(gain, margin) if gain else "reference"
+        cells[label] = {
+            "Gain in share of perfect sweeps": interval(gain) if gain else "",
+            "Outcome": outcome if rules.is_reliable(ever_perfect(rows)) else "fails",
+        }
     return cells
 
 

@@ -70,7 +70,9 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
         "unjudged": having(first, claims.NOT_APPLICABLE),
     }
     if not others:
-        return Finding("alone", facts, _claims(table, criteria), _readings(table, criteria))
+        exact = {one: out_of(table.distance[table.model == one] == 0) for one in claims.BOTH}
+        readings = Finding("counted", exact, claims.other_readings(table, criteria.claims))
+        return Finding("alone", facts, _claims(table, criteria), readings)
     if not moving:
         return Finding("none", facts, summary)
     return Finding("some" if facts["steady"] else "all", facts, summary)
@@ -91,8 +93,3 @@ def _claims(table: pd.DataFrame, criteria: Criteria) -> list[Row]:
             }
         )
     return rows
-
-
-def _readings(table: pd.DataFrame, criteria: Criteria) -> Finding:
-    exact = {model: out_of(table.distance[table.model == model] == 0) for model in claims.BOTH}
-    return Finding("counted", exact, claims.other_readings(table, criteria.claims))
