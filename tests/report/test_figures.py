@@ -7,6 +7,12 @@ from hcp.settings import Settings
 pytestmark = pytest.mark.filterwarnings("error")  # a missing glyph is a warning
 
 
+@pytest.fixture(autouse=True)
+def our_look():
+    with style.styled():
+        yield
+
+
 def test_symbols_that_the_font_lacks_become_code_points(tmp_path):
     symbols = "a$\\é\t東🐋\u0301\u202e\x07"
     expected = ["a", "$", "\\", "é", "\\t", "6771", "1F40B", "0301", "202E", "0007"]

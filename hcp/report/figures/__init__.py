@@ -1,1 +1,1 @@
-"""Drawing: arrays in, a matplotlib figure out."""
+"""Drawing: arrays in, a matplotlib figure out. Draw within `style.styled` for our look."""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hcp.analysis.claims import CLAIMS, NOT_APPLICABLE, all_verdicts, runs_in_study
 from hcp.analysis.verdicts import claim_names, table_of
-from hcp.report.figures.style import COLOURS, GREY, Drawing, keep, legend_below, panels, styled
+from hcp.report.figures.style import COLOURS, GREY, Drawing, keep, legend_below, panels
 
 _MARKS = {
     "replicated": ("o", "C2"),
@@ -17,7 +17,6 @@ _MARKS = {
 }
 
 
-@styled()
 def evidence(claims: pd.DataFrame) -> Drawing:
     """For each claim, every seed's value beside the value in its rule."""
     figure, all_axes = panels(len(claims), height=0.85, needs=3.2)

@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyBboxPatch, Rectangle
 
-from hcp.report.figures.style import GREY, Drawing, keep, panels, styled, width
+from hcp.report.figures.style import GREY, Drawing, keep, panels, width
 from hcp.settings import Settings
 
 _TEXT = "Call me Ishmael."
@@ -12,7 +12,6 @@ _STARTS = (0, 1, 2, None, 14)  # of the clones that are shown. None stands for t
 _INPUT, _HIDDEN, _OUTPUT = GREY, "C0", "C2"
 
 
-@styled()
 def method() -> Drawing:
     """Clones that read one text from different starting points, and share one update."""
     figure, (axes,) = panels(1, height=2.5 if width() > 5 else 2.1)
@@ -47,7 +46,6 @@ def method() -> Drawing:
     return figure
 
 
-@styled()
 def network(symbols: int, settings: Settings) -> Drawing:
     """The network's layers and feedback, as the settings have them."""
     figure, (axes,) = panels(1, height=3)

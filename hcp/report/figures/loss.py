@@ -37,7 +37,6 @@ def _drawable(losses: Losses) -> dict[str, np.ndarray]:
     return {model: np.maximum(losses[model], SMALLEST) for model in order}
 
 
-@styled()
 def curves(losses: Losses, seed: int, levels: int) -> Drawing:
     """The first seed's loss at each history, and the summed loss of all seeds."""
     losses = _drawable(losses)
@@ -100,7 +99,6 @@ def _label_histories(figure: Figure, all_axes: list[Axes], colours: ScalarMappab
     figure.colorbar(colours, ax=all_axes, label="History", ticks=ticks, **place)
 
 
-@styled()
 def heatmap(losses: Losses) -> Drawing:
     """The median loss at every sweep, in bands of histories that widen along a log axis."""
     figure, all_axes = panels(len(losses), needs=3)
@@ -120,7 +118,6 @@ def heatmap(losses: Losses) -> Drawing:
     return figure
 
 
-@styled()
 def against_floor(losses: Losses, floor: np.ndarray, levels: int) -> Drawing:
     """The last sweep's loss at each history, beside the lowest that the text allows."""
     figure, (axes,) = panels(1, height=3)
@@ -139,7 +136,6 @@ def against_floor(losses: Losses, floor: np.ndarray, levels: int) -> Drawing:
     return figure
 
 
-@styled()
 def recall(distances: Mapping[str, Mapping[str, np.ndarray]]) -> Drawing:
     """Recall by sweep, from each feedback's distances, for each model as [seed, iteration]."""
     figure, (perfect, errors) = panels(2, height=2.6)

@@ -20,7 +20,6 @@ from hcp.report.figures.style import (
     literal,
     panels,
     plain_log_ticks,
-    styled,
 )
 from hcp.studies.results import case_title, labelled
 from hcp.studies.rules import by_condition, estimate_of_test
@@ -31,7 +30,6 @@ Panel = Mapping[str, Any]
 FAR = 1.5  # times the networks' range, beyond which a baseline's score would squash theirs
 
 
-@styled()
 def draw(study: Study, table: pd.DataFrame) -> Drawing:
     kind = study.figure[0].get("kind", "points")
     if kind == "methods":

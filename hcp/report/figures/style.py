@@ -4,7 +4,6 @@ import contextlib
 import io
 import math
 from collections.abc import Iterator, Mapping
-from contextvars import ContextVar
 from typing import Any
 
 import matplotlib as mpl
@@ -38,21 +37,13 @@ RC: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "hcp",
 }
-_look: ContextVar[Mapping[str, Any]] = ContextVar("look")
 
 
 @contextlib.contextmanager
-def styled(look: Mapping[str, Any] | None = None) -> Iterator[None]:
-    """Give our look to what is drawn within, and leave a user's other figures as they are.
-
-    `look` has changes to matplotlib's settings, which inner uses inherit. It is also a decorator.
-    """
-    token = _look.set(_look.get({}) if look is None else look)
-    try:
-        with mpl.rc_context(RC | _look.get()):
-            yield
-    finally:
-        _look.reset(token)
+def styled(changes: Mapping[str, Any] | None = None) -> Iterator[None]:
+    """Give our look, with these changes, to what is drawn within. It is also a decorator."""
+    with mpl.rc_context({**RC, **(changes or {})}):
+        yield
 
 
 def width() -> float:
@@ -65,11 +56,11 @@ class Drawing(Figure):
 
     def __init__(self, height: float) -> None:
         super().__init__(figsize=(width(), height), layout="constrained")
-        self.look = _look.get({})
+        self.look = mpl.rcParams.copy()
         self.numbers: list[pd.DataFrame] = []
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
-        with styled(self.look):
+        with mpl.rc_context(self.look):
             super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> bytes:

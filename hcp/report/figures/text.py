@@ -114,7 +114,6 @@ class _Page:
         self.paint(axes, np.digitize(levels, bounds[1:]), names, title, "YlOrRd")
 
 
-@styled()
 def draw(text: str, levels: np.ndarray) -> Drawing:
     """The text, with each character on the colour of its conflict level."""
     page = _Page(text, int(10.9 * width()))
