@@ -3,7 +3,7 @@
 import contextlib
 import io
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import matplotlib as mpl
@@ -40,9 +40,9 @@ RC: Any = {
 
 
 @contextlib.contextmanager
-def styled(changes: Mapping[str, Any] | None = None) -> Iterator[None]:
+def styled(changes: dict[str, Any] | None = None) -> Iterator[None]:
     """Give our look, with these changes, to what is drawn within. It is also a decorator."""
-    with mpl.rc_context({**RC, **(changes or {})}):
+    with mpl.rc_context(RC | (changes or {})):
         yield
 
 
@@ -56,7 +56,8 @@ class Drawing(Figure):
 
     def __init__(self, height: float) -> None:
         super().__init__(figsize=(width(), height), layout="constrained")
-        self.look = mpl.rcParams.copy()
+        # Reading `backend` would import pyplot, and choose one for the user.
+        self.look: Any = {key: mpl.rcParams[key] for key in mpl.rcParams if key != "backend"}
         self.numbers: list[pd.DataFrame] = []
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
