@@ -113,7 +113,7 @@ def _condition(study: Study, label: str, point: Values, asked: Values, smoke: bo
         if not tuning_seeds or set(tuning_seeds) & set(settings.seed_list):
             raise HcpError("There should be tuning seeds, which differ from the measured ones.")
         parse({"seeds": tuning_seeds})
-    widen = study.widen and bool(candidates) and not smoke
+    widen = study.widen and bool(candidates) and not smoke and "baseline" not in options
     return Condition(label, settings, options, candidates, tuning_seeds, widen)
 
 

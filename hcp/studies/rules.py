@@ -99,8 +99,8 @@ def reaches(table: pd.DataFrame, along: str) -> pd.DataFrame:
     """
     by_label: dict[Any, dict[Any, int]] = defaultdict(dict)
     for (label, start), rows in table.groupby(["condition", "initialisation"], sort=False):
-        so_far = rows.groupby(along).solved.agg(is_reliable).cummin()
-        by_label[label][start] = max(so_far.index[so_far], default=0)
+        reliable_so_far = rows.groupby(along).solved.agg(is_reliable).cummin()
+        by_label[label][start] = max(reliable_so_far.index[reliable_so_far], default=0)
     return pd.DataFrame.from_dict(by_label, orient="index")
 
 

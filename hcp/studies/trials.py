@@ -119,7 +119,7 @@ def beyond(choice: Choice, tried: Sequence[Choice]) -> dict[str, Any]:
     family = [other for other in tried if _without_numbers(other) == _without_numbers(choice)]
     further = {}
     for key, value in choice.items():
-        if not _is_number(value):
+        if key not in FIELDS or not _is_number(value):  # a baseline's choice may be no setting
             continue
         values = sorted({other[key] for other in family})
         if len(values) > 1 and value in (values[0], values[-1]):

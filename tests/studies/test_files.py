@@ -95,6 +95,11 @@ def test_a_conditions_own_budget_takes_the_place_of_the_shared_one():
     assert (a.condition.settings.iterations, b.condition.options) == (7, {"passes": 9})
 
 
+def test_a_baseline_keeps_to_its_own_candidates():
+    found = cells(APPLICATION | {"settings": {"tuned": True}, "grids": GRIDS, "widen": True})
+    assert [cell.condition.widen for cell in found] == [True, False]
+
+
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_shipped_file_is_accepted_and_states_its_limits(name):
     study = shipped(name)

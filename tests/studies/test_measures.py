@@ -75,6 +75,7 @@ def test_a_diverged_run_is_kept_as_a_failure():
         ("window", [1, 3, 9], 9, 27),
         ("window", [1, 3, 9], 1, None),
         ("activation", ["sigmoid", "tanh"], "tanh", None),
+        ("C", [0.1, 1.0], 1.0, None),  # of the logistic baseline
     ],
 )
 def test_what_lies_beyond_a_grid(key, values, chosen, further):
