@@ -11,7 +11,7 @@ import numpy as np
 from hcp.backends.base import Backend
 from hcp.backends.operations import PHASE
 from hcp.data.symbols import Text, encode, vocabulary_of
-from hcp.engine.inference import Recall
+from hcp.engine.inference import Follower, Recall
 from hcp.engine.sweep import Sweep
 from hcp.engine.whitening import WhitenedAdam
 from hcp.errors import DivergedError, NotMemorisedError
@@ -131,12 +131,11 @@ class Attempt(Course[Run | None]):
         A faint ring forgets so slowly that it would otherwise be wrong for many passes.
         """
         phases = self.setup.schedule.itinerary(0)[:, PHASE]
-        clone_at = {phase: clone for clone, phase in enumerate(phases.tolist())}
         states = self.sweep.backend.read(self.sweep.last_state)
-        true_text = Recall(self.sweep.network, self.numbers, len(self.text), soft=False)
-        for position, state in enumerate(true_text.states(), 1):
-            if position in clone_at:
-                states[0, clone_at[position]] = state
+        follower = Follower(self.origin.weights, self.origin.settings, len(self.text))
+        for read, after in follower.read(self.numbers, zero_at=None):
+            clones = np.flatnonzero((read.start < phases) & (phases <= read.stop))
+            states[0, clones] = after[phases[clones] - 1 - read.start]
         self.sweep.backend.write(self.sweep.last_state, states)
 
     def _try_recall(self) -> bool:
