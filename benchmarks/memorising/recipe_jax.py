@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.memorising.choices import Choice
 from benchmarks.memorising.jax_parts import adam, at_start, cross_entropy, in_pieces
 from hcp.engine.whitening import whitening_rounds
-from hcp.training.memorising import Renewals
+from hcp.training.memorising import RENEWAL_SPACING
 from hcp.training.recipe import Recipe
 
 
@@ -87,11 +87,13 @@ class Learner:
         self.shares = [
             np.append([share] * hidden, 1)[:, None] for share in (recipe.recurrent, recipe.output)
         ]
-        self.passes, self.renewals, self.done = 0.0, Renewals(), 0
+        self.passes = self.renew_after = 0.0
+        self.done = 0
 
     def train(self) -> float:
         recipe, schedule = self.recipe, self.schedule
-        if self.renewals.take(self.passes):
+        if self.passes > self.renew_after:
+            self.renew_after = RENEWAL_SPACING * self.passes
             self.whitener = _whitener(self.states, recipe.amplification)
         steps = (self.done + np.arange(schedule.steps)).reshape(-1, recipe.depth, 1)
         places = (schedule.phases + steps) % (len(self.numbers) - 1)

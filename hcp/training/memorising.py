@@ -44,20 +44,6 @@ class Tries:
         self.earliest = passes + ROWS_A_RECALLED_STEP * right / self.length
 
 
-class Renewals:
-    """When the whitening is fitted again. The benchmark's copy of the recipe follows it too."""
-
-    def __init__(self) -> None:
-        self.after = 0.0
-
-    def take(self, passes: float) -> bool:
-        """Whether a renewal is due. If so, it counts as done."""
-        due = passes > self.after
-        if due:
-            self.after = RENEWAL_SPACING * passes
-        return due
-
-
 class Attempt(Course[Run | None]):
     """One network on its way to perfect recall. `best` may come from an earlier attempt."""
 
@@ -84,7 +70,7 @@ class Attempt(Course[Run | None]):
         self.passes = 0.0
         self.perfect = False
         self.tries = Tries(len(text))
-        self.renewals = Renewals()
+        self.renew_after = 0.0  # passes
 
     def start(self, sweep: Sweep) -> None:
         super().start(sweep)
@@ -103,8 +89,9 @@ class Attempt(Course[Run | None]):
         )
         if self.passes > ROUNDED_PASSES:
             self.sweep.rounded = False
-        if self.recipe.amplification and self.renewals.take(self.passes):
+        if self.recipe.amplification and self.passes > self.renew_after:
             self.renew(1)
+            self.renew_after = RENEWAL_SPACING * self.passes
 
     def review(self, loss: np.ndarray) -> bool:
         self.losses.append(loss[0])
