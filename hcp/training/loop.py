@@ -42,12 +42,9 @@ class Course(ABC, Generic[T]):
     def prepare(self, number: int) -> None:
         """Get ready for the sweep of this number, from 0."""
 
-    def note(self, loss: np.ndarray) -> None:
-        """Take each sweep's loss, as [run, history]."""
-
     @abstractmethod
     def review(self, loss: np.ndarray) -> bool:
-        """Take a round's last loss, as [run, history]. Returns whether the training is over."""
+        """Take a round's mean loss, as [run, history]. Returns whether the training is over."""
 
     @abstractmethod
     def status(self) -> str:
@@ -115,10 +112,18 @@ def train(
 def _one_round(course: Course[T]) -> bool:
     """Train for a round. Returns whether it was the last."""
     first = course.done * course.sweeps_a_round
+    losses = []
     for number in range(first, first + course.sweeps_a_round):
         course.prepare(number)
-        loss = course.sweep(number)
-        course.note(loss)
+        losses.append(course.sweep(number))
+    loss = losses[0] if len(losses) == 1 else _mean_by_history(losses)
     course.done += 1
     course.require_finite(loss)
     return course.review(loss) or course.done == course.total
+
+
+def _mean_by_history(losses: list[np.ndarray]) -> np.ndarray:
+    """At each history, the mean loss of the sweeps that reached it: [run, history]."""
+    histories = np.concatenate([np.arange(loss.shape[1]) for loss in losses])
+    summed = [np.bincount(histories, of_run) for of_run in np.hstack(losses)]
+    return np.array(summed) / np.bincount(histories)

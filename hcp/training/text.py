@@ -38,10 +38,20 @@ class TextCourse(Course[list[R]]):
         self.total = first.settings.iterations
         self.numbers = encode(text, first.vocabulary)
         weights = [run.weights for run in runs]
-        self.setup = Setup(first.settings, self.schedule(first), weights, recorded=self.total)
+        self.setup = Setup(first.settings, self._schedule(first), weights, recorded=self.total)
 
-    def schedule(self, run: Run) -> Schedule:
-        return schedule_for(self.numbers, run.model, run.settings)
+    def _schedule(self, run: Run) -> Schedule:
+        """Separate sequences get the paper's M x N clones, and an iteration takes each once."""
+        if not run.sequences:
+            return schedule_for(self.numbers, run.model, run.settings)
+        lengths = np.diff(np.flatnonzero(self.numbers == run.boundary))
+        tape = make_tape(self.numbers[:-1], self.numbers[1:])
+        batches = BatchSchedule(
+            tape, lengths, run.settings.batch, run.model, run.settings, run.seed
+        )
+        self.unit = "epoch"
+        self.sweeps_a_round = batches.sweeps_an_epoch
+        return batches
 
     def start(self, sweep: Sweep) -> None:
         super().start(sweep)
@@ -112,32 +122,6 @@ class TextCourse(Course[list[R]]):
         ]
 
 
-class SeparateCourse(TextCourse[R]):
-    """The paper's M x N clones, on `joined` sequences. An iteration takes each of them once."""
-
-    unit = "epoch"
-
-    def schedule(self, run: Run) -> Schedule:
-        lengths = np.diff(np.flatnonzero(self.numbers == run.boundary))
-        tape = make_tape(self.numbers[:-1], self.numbers[1:])
-        batches = BatchSchedule(
-            tape, lengths, run.settings.batch, run.model, run.settings, run.seed
-        )
-        self.sweeps_a_round = batches.sweeps_an_epoch
-        self.summed = np.zeros(batches.steps)  # over this epoch's sweeps, at each history
-        self.counts = np.zeros(batches.steps)  # of the sweeps that reached it
-        return batches
-
-    def note(self, loss: np.ndarray) -> None:
-        self.summed[: loss.shape[1]] += loss[0]
-        self.counts[: loss.shape[1]] += 1
-
-    def review(self, loss: np.ndarray) -> bool:
-        mean = self.summed / np.maximum(self.counts, 1)
-        self.summed[:] = self.counts[:] = 0
-        return super().review(mean[None])
-
-
 def train_runs(
     runs: Sequence[R],
     text: Text,
@@ -149,8 +133,7 @@ def train_runs(
     """Train each run until it has had its `iterations`. `loop.train` describes `watch`."""
     if runs[0].model == "ngram":
         return [_counted(run, text, recall) for run in runs]
-    course = SeparateCourse if runs[0].sequences else TextCourse
-    return train(course(runs, text, recall), backend, watch, interval)
+    return train(TextCourse(runs, text, recall), backend, watch, interval)
 
 
 def _counted(run: R, text: Text, recall: bool) -> R:
