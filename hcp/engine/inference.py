@@ -9,9 +9,8 @@ from hcp.backends import operations as ops
 from hcp.backends.cpu import CpuBackend
 from hcp.backends.launches import noted
 from hcp.backends.operations import FRESH, SYMBOL
-from hcp.engine.heads import Softmax, Squared
 from hcp.engine.inputs import Vectors
-from hcp.engine.network import Network
+from hcp.engine.network import Network, Softmax, Squared
 from hcp.engine.weights import Weights, dimensions
 from hcp.settings import Settings
 

@@ -1,4 +1,4 @@
-"""The paper's network on a device, for a batch of runs: its weights and its forward pass.
+"""The paper's network on a device, for a batch of runs: its weights, head and forward pass.
 
 A state is the row [h, 1, y]. The constant makes each bias one more row of weights, and lies where
 every kind of feedback is a single slice of columns that includes it.
@@ -12,10 +12,41 @@ from hcp.backends import operations as ops
 from hcp.backends.base import Backend
 from hcp.backends.launches import Array
 from hcp.backends.operations import NO_TARGET, SYMBOL, TARGET
-from hcp.engine.heads import Head, Softmax
 from hcp.engine.inputs import Input, OneHot, Steps
 from hcp.engine.weights import Weights, dimensions, named
 from hcp.settings import Settings
+
+
+class Softmax:
+    """The head for targets that are symbols or labels. The loss is the cross entropy."""
+
+    def forward(self, y: Array, losses: Array, reading: Array) -> None:
+        """Turn the output layer's sums into y, and give each clone's loss."""
+        ops.softmax(y, losses, reading)
+
+    def error(self, out: Array, y: Array, reading: Array, shares: Array, clock: Array) -> None:
+        """Fill `out` with the gradient of the mean loss by the output layer's sums."""
+        ops.output_error(out, y, reading, shares, clock)
+
+    def backward(self, error: Array, y: Array, dy: Array) -> None:
+        """Add to `error` what `dy`, the gradient by the y that is fed back, makes of it."""
+        ops.softmax_back(error, y, dy)
+
+
+class Squared:
+    """The head for targets that are rows of a table. The loss is the mean squared error."""
+
+    def __init__(self, table: Array) -> None:
+        self.table = table
+
+    def forward(self, y: Array, losses: Array, reading: Array) -> None:
+        ops.squared(losses, y, reading, self.table)
+
+    def error(self, out: Array, y: Array, reading: Array, shares: Array, clock: Array) -> None:
+        ops.squared_error(out, y, reading, shares, clock, self.table)
+
+    def backward(self, error: Array, y: Array, dy: Array) -> None:
+        ops.add(error, dy)
 
 
 class Network:
@@ -27,7 +58,7 @@ class Network:
         weights: Sequence[Weights],
         settings: Settings,
         source: Input | None = None,
-        head: Head | None = None,
+        head: Softmax | Squared | None = None,
     ) -> None:
         self.backend = backend
         self.source = source or OneHot()

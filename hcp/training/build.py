@@ -9,9 +9,8 @@ from hcp.backends import devices
 from hcp.backends.base import Backend
 from hcp.backends.cpu import CpuBackend
 from hcp.backends.operations import SYMBOL
-from hcp.engine.heads import Softmax, Squared
 from hcp.engine.inputs import Input, OneHot, Rows
-from hcp.engine.network import Network
+from hcp.engine.network import Network, Softmax, Squared
 from hcp.engine.optimisers import Optimiser, optimiser_for
 from hcp.engine.schedules import Schedule
 from hcp.engine.size import Size
