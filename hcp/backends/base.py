@@ -16,6 +16,7 @@ Program: TypeAlias = Callable[[int], None]  # runs the launches this many times
 class Backend(ABC):
     kind: str  # "cpu" or "gpu"
     description: str
+    kernel_names: Collection[str]  # the operations that have a kernel here
     versions = ""  # of the libraries behind it
 
     @abstractmethod
@@ -33,10 +34,6 @@ class Backend(ABC):
     @abstractmethod
     def memory(self) -> int:
         """Bytes available for arrays."""
-
-    @abstractmethod
-    def kernel_names(self) -> Collection[str]:
-        """The operations that have a kernel here."""
 
     @abstractmethod
     def _as_kernels(self, launches: Sequence[Launch]) -> Program:
@@ -61,7 +58,7 @@ class Backend(ABC):
 
         An operation runs as its definition if it has no kernel, or if `kernels` is false.
         """
-        names = self.kernel_names() if kernels else ()
+        names = self.kernel_names if kernels else ()
         parts = []
         for has_kernel, group in itertools.groupby(launches, lambda launch: launch.name in names):
             if has_kernel:

@@ -61,7 +61,7 @@ def random_values(name, shape, whole, sizes, random):
 @pytest.mark.parametrize("kernels", [True, False], ids=["kernel", "definition"])
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_a_backend_computes_the_definition_and_writes_nothing_else(backend, name, kernels):
-    assert name in backend.kernel_names()
+    assert name in backend.kernel_names
     shapes, random = OPERATIONS[name].shapes, np.random.default_rng(list(name.encode()))
     parameters = list(inspect.signature(OPERATIONS[name]).parameters)
     for _ in range(12):

@@ -26,6 +26,7 @@ BRIEF_FLOPS = 5e9  # so little that Ctrl-C can wait for it
 
 class CpuBackend(Backend):
     kind = "cpu"
+    kernel_names = CODES
 
     def __init__(self, threads: int | None = None) -> None:
         """Use exactly this many threads, or by default as many cores as the work can fill."""
@@ -52,9 +53,6 @@ class CpuBackend(Backend):
 
         name, features = target()
         return name.startswith("znver") and "+avx512bf16" in features
-
-    def kernel_names(self) -> Collection[str]:
-        return CODES
 
     def _as_kernels(self, launches: Sequence[Launch]) -> Program:
         if any(launch.name == "rounded_matmul" for launch in launches):

@@ -37,6 +37,7 @@ _VIEW = np.dtype(
 
 class GpuBackend(Backend):
     kind = "gpu"
+    kernel_names = ("matmul", "rounded_matmul", *PARAMETERS)
 
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
@@ -75,9 +76,6 @@ class GpuBackend(Backend):
 
     def memory(self) -> int:
         return int(self.card.mem_info[0] + cupy.get_default_memory_pool().free_bytes())
-
-    def kernel_names(self) -> Collection[str]:
-        return {"matmul", "rounded_matmul", *PARAMETERS}
 
     def _array_context(self) -> Any:
         return self.stream
