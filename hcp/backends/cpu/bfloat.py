@@ -11,7 +11,6 @@ from numba.extending import intrinsic
 
 from hcp.backends.cpu.simd import (
     FEATURES,
-    INT32,
     INT_PART,
     LANES,
     PART,
@@ -19,6 +18,7 @@ from hcp.backends.cpu.simd import (
     emit_fma,
     integers,
     lanewise,
+    shuffled,
 )
 
 NATIVE = "+avx512bf16" in FEATURES
@@ -30,20 +30,8 @@ class _BfloatType(ir.Type):
     def _to_string(self) -> str:
         return "bfloat"
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _BfloatType)
-
-    def __hash__(self) -> int:
-        return hash("bfloat")
-
 
 _HALVES = ir.VectorType(_BfloatType(), 2 * LANES)
-
-
-def _shuffled(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(
-        first, second, ir.Constant(ir.VectorType(INT32, len(order)), order)
-    )
 
 
 def _rounded(builder: Any, first: Any, second: Any) -> Any:
@@ -59,7 +47,7 @@ def _rounded(builder: Any, first: Any, second: Any) -> Any:
         nearest = builder.add(builder.add(bits, integers(0x7FFF)), odd)
         return builder.trunc(builder.lshr(nearest, integers(16)), ir.VectorType(word, LANES))
 
-    return _shuffled(builder, upper_half(first), upper_half(second), list(range(2 * LANES)))
+    return shuffled(builder, upper_half(first), upper_half(second), list(range(2 * LANES)))
 
 
 @intrinsic
@@ -75,7 +63,7 @@ def paired(_: Any, low: Any, high: Any) -> Any:
 
     def emit(builder: Any, low: Any, high: Any) -> Any:
         words = _rounded(builder, low, high)
-        return builder.bitcast(_shuffled(builder, words, words, alternating), PART)
+        return builder.bitcast(shuffled(builder, words, words, alternating), PART)
 
     return lanewise(emit, low, high)
 

@@ -5,18 +5,24 @@ import math
 import numpy as np
 
 from hcp.backends.cpu.bfloat import folded, paired
-from hcp.backends.cpu.matrix import Matrix, columns_of, get, get_or, put, real, whole
 from hcp.backends.cpu.simd import (
     LANES,
+    Matrix,
     Vector,
     at_least,
+    columns_of,
     compiled,
     exp,
     fma,
+    get,
+    get_or,
     inlined,
     largest,
+    put,
+    real,
     sqrt,
     total,
+    whole,
     zeros,
 )
 from hcp.backends.operations import (

@@ -9,14 +9,19 @@ An argument `zero` is a vector of zeros, whose type sets the width that a functi
 from typing import Literal, TypeAlias
 
 from hcp.backends.cpu.bfloat import multiply_add
-from hcp.backends.cpu.matrix import Matrix, at, get, get_or, put, real
 from hcp.backends.cpu.simd import (
     FEATURES,
     LANES,
+    Matrix,
     Vector,
+    at,
     compiled,
+    get,
+    get_or,
     inlined,
     load_all,
+    put,
+    real,
     store_all,
     total,
     transpose_block,

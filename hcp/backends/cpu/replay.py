@@ -15,8 +15,7 @@ from numba.extending import intrinsic
 
 from hcp.backends.cpu import kernels
 from hcp.backends.cpu.matmul import TILE_ROWS, matmul
-from hcp.backends.cpu.matrix import Matrix, pointer
-from hcp.backends.cpu.simd import INT32, VOID, call, compiled, inlined
+from hcp.backends.cpu.simd import INT32, VOID, Matrix, call, compiled, inlined, pointer
 from hcp.backends.cpu.table import ARRIVALS, CANCELLED, LAUNCH, Op
 
 _X86 = platform.machine() == "x86_64"

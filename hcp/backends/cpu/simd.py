@@ -1,16 +1,17 @@
-"""A vector of float32 for Numba, which LLVM maps onto AVX2, AVX-512 or NEON registers.
+"""Vectors of float32 for Numba, and the matrices in memory that they are read from and written to.
 
-Numba has no such type, and its auto-vectoriser handles neither `exp` nor a register-blocked
-matrix product. Vectors support + - * / with each other and with numbers. Addresses are integers.
+LLVM maps a vector onto AVX2, AVX-512 or NEON registers. Numba has no such type, and its
+auto-vectoriser handles neither `exp` nor a register-blocked matrix product. Vectors support
++ - * / with each other and with numbers. Addresses are integers.
 """
 
 import math
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from llvmlite import ir
-from numba import float32, int64, njit, types
+from numba import carray, float32, int32, int64, njit, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, overload, register_model
@@ -50,10 +51,16 @@ def call(builder: Any, name: str, result: Any, *args: Any, **options: Any) -> An
     return builder.call(function, args, **options)
 
 
+def shuffled(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
+    """Emit a vector of these lanes of two others, which are numbered as one."""
+    lanes = ir.Constant(ir.VectorType(INT32, len(order)), order)
+    return builder.shuffle_vector(first, second, lanes)
+
+
 def _broadcast(builder: Any, value: Any) -> Any:
     vector = ir.Constant(ir.VectorType(value.type, LANES), ir.Undefined)
     vector = builder.insert_element(vector, value, INT32(0))
-    return builder.shuffle_vector(vector, vector, ir.Constant(INT_PART, None))
+    return shuffled(builder, vector, vector, [0] * LANES)
 
 
 def _part(builder: Any, value: Any, part: int) -> Any:
@@ -240,9 +247,7 @@ def transpose_block(
         halves = [[half + n // 2 + n % 2 * LANES for n in range(LANES)] for half in (0, 8)]
         for _round in range(4):
             pairs = zip(parts[:8], parts[8:], strict=True)
-            parts = [
-                builder.shuffle_vector(*p, ir.Constant(INT_PART, h)) for p in pairs for h in halves
-            ]
+            parts = [shuffled(builder, *pair, half) for pair in pairs for half in halves]
         for n, part in enumerate(parts):
             builder.store(part, row(target, target_stride, n), align=4)
 
@@ -269,3 +274,67 @@ def exp(x: Vector) -> Vector:
     r = fma(n, -_LN2_LOW, fma(n, -_LN2_HIGH, x))
     series = fma(fma(fma(fma(r, 1 / 5040, 1 / 720), r, 1 / 120), r, 1 / 24), r, 1 / 6)
     return fma(fma(fma(series, r, 1 / 2), r, 1.0), r, 1.0) * _as_exponent(shifted)
+
+
+class Matrix(NamedTuple):
+    """One run's slice of an array, as an address and a layout. No index is checked."""
+
+    address: int
+    rows: int
+    columns: int
+    row_stride: int  # in bytes
+    column_stride: int
+
+
+@intrinsic
+def pointer(_: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], context.get_value_type(types.voidptr))
+
+    return types.voidptr(int64), generate
+
+
+@inlined
+def at(m: Matrix, row: int, column: int) -> int:
+    return m.address + row * m.row_stride + column * m.column_stride
+
+
+@inlined
+def columns_of(m: Matrix, first: int, count: int) -> Matrix:
+    return Matrix(at(m, 0, first), m.rows, count, m.row_stride, m.column_stride)
+
+
+@inlined
+def real(m: Matrix, row: int, column: int) -> Any:
+    """A float32 element, to read or write as `real(m, row, column)[0]`."""
+    return carray(pointer(at(m, row, column)), 1, float32)
+
+
+@inlined
+def whole(m: Matrix, row: int, column: int) -> Any:
+    """An int32 element, to read or write as `whole(m, row, column)[0]`."""
+    return carray(pointer(at(m, row, column)), 1, int32)
+
+
+@inlined
+def get_or(m: Matrix, row: int, column: int, fill: Vector) -> Vector:
+    """A vector from a contiguous row. Lanes past the row's end come from `fill`."""
+    address = m.address + row * m.row_stride + 4 * column
+    if column + width_of(fill) <= m.columns:
+        return load_all(address, fill)
+    return load_some(address, m.columns - column, fill)
+
+
+@inlined
+def get(m: Matrix, row: int, column: int) -> Vector:
+    return get_or(m, row, column, zeros(LANES))
+
+
+@inlined
+def put(m: Matrix, row: int, column: int, vector: Vector) -> None:
+    """Write a vector into a contiguous row, up to the row's end."""
+    address = m.address + row * m.row_stride + 4 * column
+    if column + width_of(vector) <= m.columns:
+        store_all(address, vector)
+    else:
+        store_some(address, m.columns - column, vector)
