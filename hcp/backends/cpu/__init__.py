@@ -7,7 +7,7 @@ import functools
 import math
 import platform
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
