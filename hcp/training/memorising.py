@@ -44,7 +44,7 @@ class Tries:
         self.earliest = passes + ROWS_A_RECALLED_STEP * right / self.length
 
 
-class Attempt(Course[Run | None]):
+class Attempt(Course[Run]):
     """One network on its way to perfect recall. `best` may come from an earlier attempt."""
 
     def __init__(
@@ -54,7 +54,6 @@ class Attempt(Course[Run | None]):
         self.recipe = recipe
         self.deadline = deadline
         self.best = best
-        self.best_at = time.monotonic()
         settings = recipe.settings()
         vocabulary = vocabulary_of(text)
         weights = recipe.weights(len(vocabulary), seed)
@@ -96,20 +95,15 @@ class Attempt(Course[Run | None]):
     def review(self, loss: np.ndarray) -> bool:
         self.losses.append(loss[0])
         self.passes += self.sweep.size.steps * self.sweep.size.clones / len(self.text)
-        mean = loss[0].mean()
-        self.perfect = self.tries.due(mean, self.passes) and self._try_recall()
-        now = time.monotonic()
-        finished = self.perfect or now > self.deadline or self.passes > PATIENCE
-        due = finished or now - self.best_at > BEST_INTERVAL
-        if self.best is None or self.perfect or (due and mean < self.best.loss[-1].mean()):
-            self.best = self._run()
-            self.best_at = now
-        return finished
+        self.perfect = self.tries.due(loss[0].mean(), self.passes) and self._try_recall()
+        return self.perfect or time.monotonic() > self.deadline or self.passes > PATIENCE
 
     def status(self) -> str:
         return f"{self.passes:.0f} passes, loss {self.losses[-1].mean():.3g}"
 
-    def result(self) -> Run | None:
+    def result(self) -> Run:
+        if self.best is None or self.perfect or self.losses[-1].mean() < self.best.loss[-1].mean():
+            self.best = self._run()
         return self.best
 
     def _catch_up(self) -> None:
@@ -156,7 +150,7 @@ def memorise_text(
     while True:
         attempt = Attempt(text, recipe, seed, deadline, best)
         with contextlib.suppress(DivergedError):
-            train(attempt, backend, interval=0)
+            train(attempt, backend, interval=BEST_INTERVAL)
         best = attempt.best
         if best and attempt.perfect:
             return best
