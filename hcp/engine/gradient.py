@@ -79,8 +79,8 @@ class Gradient:
     def _hidden_layer(self, dh: Array, steps: Steps) -> None:
         """Fill the gradients of the weights into the hidden layer, and of any embeddings."""
         network = self.network
-        g_hidden, g_output, *g_embeddings = self.layers
-        g_input, g_state, _ = network.parts([g_hidden[:, :, network.plastic], g_output])
+        g_input, g_state, _ = network.parts(self.layers)
+        g_embeddings = self.layers[2:]
         previous = steps.previous[:, :, network.learned]
         ops.matmul(g_state[:, network.learned], transposed(previous), dh, False)
         network.source.gradient([g_input, *g_embeddings], dh, steps, network.w_input)

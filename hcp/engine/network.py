@@ -91,7 +91,9 @@ class Network:
             backend.zeros(self.runs, self.hidden + 1, self.outputs),
             *self.source.layers,
         ]
-        self.w_input, self.w_state, self.w_output = self.parts(self.layers)
+        self.w_input = self.layers[0][:, : self.inputs]
+        self.w_state = self.layers[0][:, self.inputs :]
+        self.w_output = self.layers[1]
         self._load(weights)
 
     def forward(
@@ -128,8 +130,9 @@ class Network:
         return [self.backend.zeros(*layer.shape) for layer in self.layers]
 
     def parts(self, layers: Sequence[Array]) -> tuple[Array, Array, Array]:
-        """Split arrays like `layers` into the parts like `w_input`, `w_state` and `w_output`."""
-        return layers[0][:, : self.inputs], layers[0][:, self.inputs :], layers[1]
+        """Of arrays like `layers`, the plastic parts like `w_input`, `w_state` and `w_output`."""
+        hidden = layers[0][:, :, self.plastic]
+        return hidden[:, : self.inputs], hidden[:, self.inputs :], layers[1]
 
     def _load(self, weights: Sequence[Weights]) -> None:
         """Copy each run's weights to the device."""

@@ -42,9 +42,9 @@ class WhitenedAdam(Adam):
         self.changes = network.like_layers()
 
     def move(self, gradient: Sequence[Array], rates: Sequence[Array]) -> None:
-        w, g, m, v = map(self._parts, (self.network.layers, gradient, self.means, self.squares))
-        whitened, change = map(self._parts, (self.whitened, self.changes))
-        rate = self.network.parts(rates)
+        parts = self.network.parts
+        w, g, m, v = map(parts, (self.network.layers, gradient, self.means, self.squares))
+        whitened, change, rate = map(parts, (self.whitened, self.changes, rates))
         ops.tick(self.count)
         # Part 0 reads the input, and gets plain Adam. Parts 1 and 2 read the state.
         ops.adam(w[0], g[0], m[0], v[0], self.count, rate[0], *self.CONSTANTS)
@@ -78,7 +78,3 @@ class WhitenedAdam(Adam):
                 ops.matmul(c, step, product, False)
 
         return self.network.backend.compile(noted(fit), self.network.kernels)
-
-    def _parts(self, layers: Sequence[Array]) -> tuple[Array, Array, Array]:
-        """`Network.parts`, without the columns of hidden units that do not learn."""
-        return self.network.parts([layers[0][:, :, self.network.plastic], layers[1]])
