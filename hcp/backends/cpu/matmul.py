@@ -74,6 +74,17 @@ def _tile(
     put(out, i + 5, j, c5)
 
 
+@inlined
+def _row(
+    out: Matrix, a: Matrix, b: Matrix, i: int, j: int, add: bool, zero: Vector, pairs: Pairs
+) -> None:
+    """Sum row i, for a vector's width of columns from j on, reading `b` where it lies."""
+    c = get_or(out, i, j, zero) if add else zero
+    for k in range(b.rows):
+        c = multiply_add(real(a, i, k)[0], get_or(b, k, j, zero), c, pairs)
+    put(out, i, j, c)
+
+
 @compiled
 def _panel(
     rows: range,
@@ -117,10 +128,7 @@ def _few_rows(rows: range, out: Matrix, a: Matrix, b: Matrix, add: bool, pairs: 
     for i in rows:
         if b.column_stride == 4:
             for j in range(0, out.columns, 64):
-                c = get_or(out, i, j, zeros(64)) if add else zeros(64)
-                for k in range(b.rows):
-                    c = multiply_add(real(a, i, k)[0], get_or(b, k, j, zeros(64)), c, pairs)
-                put(out, i, j, c)
+                _row(out, a, b, i, j, add, zeros(64), pairs)
             continue
         columns = Matrix(b.address, b.columns, b.rows, b.column_stride, b.row_stride)
         for j in range(out.columns):
