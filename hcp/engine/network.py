@@ -1,4 +1,4 @@
-"""The paper's network on a device, for a batch of runs: its weights and its forward pass.
+"""The paper's network on a device, for a batch of runs: its weights, head and forward pass.
 
 A state is the row [h, 1, y]. The constant makes each bias one more row of weights, and lies where
 every kind of feedback is a single slice of columns that includes it.
@@ -12,10 +12,41 @@ from hcp.backends import operations as ops
 from hcp.backends.base import Backend
 from hcp.backends.launches import Array
 from hcp.backends.operations import NO_TARGET, SYMBOL, TARGET
-from hcp.engine.heads import Head, Softmax
 from hcp.engine.inputs import Input, OneHot, Steps
 from hcp.engine.weights import Weights, dimensions, named
 from hcp.settings import Settings
+
+
+class Softmax:
+    """The head for targets that are symbols or labels. The loss is the cross entropy."""
+
+    def forward(self, y: Array, losses: Array, reading: Array) -> None:
+        """Turn the output layer's sums into y, and give each clone's loss."""
+        ops.softmax(y, losses, reading)
+
+    def error(self, out: Array, y: Array, reading: Array, shares: Array, clock: Array) -> None:
+        """Fill `out` with the gradient of the mean loss by the output layer's sums."""
+        ops.output_error(out, y, reading, shares, clock)
+
+    def backward(self, error: Array, y: Array, dy: Array) -> None:
+        """Add to `error` what `dy`, the gradient by the y that is fed back, makes of it."""
+        ops.softmax_back(error, y, dy)
+
+
+class Squared:
+    """The head for targets that are rows of a table. The loss is the mean squared error."""
+
+    def __init__(self, table: Array) -> None:
+        self.table = table
+
+    def forward(self, y: Array, losses: Array, reading: Array) -> None:
+        ops.squared(losses, y, reading, self.table)
+
+    def error(self, out: Array, y: Array, reading: Array, shares: Array, clock: Array) -> None:
+        ops.squared_error(out, y, reading, shares, clock, self.table)
+
+    def backward(self, error: Array, y: Array, dy: Array) -> None:
+        ops.add(error, dy)
 
 
 class Network:
@@ -27,7 +58,7 @@ class Network:
         weights: Sequence[Weights],
         settings: Settings,
         source: Input | None = None,
-        head: Head | None = None,
+        head: Softmax | Squared | None = None,
     ) -> None:
         self.backend = backend
         self.source = source or OneHot()
@@ -60,7 +91,9 @@ class Network:
             backend.zeros(self.runs, self.hidden + 1, self.outputs),
             *self.source.layers,
         ]
-        self.w_input, self.w_state, self.w_output = self.parts(self.layers)
+        self.w_input = self.layers[0][:, : self.inputs]
+        self.w_state = self.layers[0][:, self.inputs :]
+        self.w_output = self.layers[1]
         self._load(weights)
 
     def forward(
@@ -97,8 +130,9 @@ class Network:
         return [self.backend.zeros(*layer.shape) for layer in self.layers]
 
     def parts(self, layers: Sequence[Array]) -> tuple[Array, Array, Array]:
-        """Split arrays like `layers` into the parts like `w_input`, `w_state` and `w_output`."""
-        return layers[0][:, : self.inputs], layers[0][:, self.inputs :], layers[1]
+        """Of arrays like `layers`, the plastic parts like `w_input`, `w_state` and `w_output`."""
+        hidden = layers[0][:, :, self.plastic]
+        return hidden[:, : self.inputs], hidden[:, self.inputs :], layers[1]
 
     def _load(self, weights: Sequence[Weights]) -> None:
         """Copy each run's weights to the device."""

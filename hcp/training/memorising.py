@@ -11,7 +11,7 @@ import numpy as np
 from hcp.backends.base import Backend
 from hcp.backends.operations import PHASE
 from hcp.data.symbols import Text, encode, vocabulary_of
-from hcp.engine.inference import Recall
+from hcp.engine.inference import Follower, Recall
 from hcp.engine.sweep import Sweep
 from hcp.engine.whitening import WhitenedAdam
 from hcp.errors import DivergedError, NotMemorisedError
@@ -44,21 +44,7 @@ class Tries:
         self.earliest = passes + ROWS_A_RECALLED_STEP * right / self.length
 
 
-class Renewals:
-    """When the whitening is fitted again. The benchmark's copy of the recipe follows it too."""
-
-    def __init__(self) -> None:
-        self.after = 0.0
-
-    def take(self, passes: float) -> bool:
-        """Whether a renewal is due. If so, it counts as done."""
-        due = passes > self.after
-        if due:
-            self.after = RENEWAL_SPACING * passes
-        return due
-
-
-class Attempt(Course[Run | None]):
+class Attempt(Course[Run]):
     """One network on its way to perfect recall. `best` may come from an earlier attempt."""
 
     def __init__(
@@ -68,7 +54,6 @@ class Attempt(Course[Run | None]):
         self.recipe = recipe
         self.deadline = deadline
         self.best = best
-        self.best_at = time.monotonic()
         settings = recipe.settings()
         vocabulary = vocabulary_of(text)
         weights = recipe.weights(len(vocabulary), seed)
@@ -84,7 +69,7 @@ class Attempt(Course[Run | None]):
         self.passes = 0.0
         self.perfect = False
         self.tries = Tries(len(text))
-        self.renewals = Renewals()
+        self.renew_after = 0.0  # passes
 
     def start(self, sweep: Sweep) -> None:
         super().start(sweep)
@@ -103,26 +88,22 @@ class Attempt(Course[Run | None]):
         )
         if self.passes > ROUNDED_PASSES:
             self.sweep.rounded = False
-        if self.recipe.amplification and self.renewals.take(self.passes):
+        if self.recipe.amplification and self.passes > self.renew_after:
             self.renew(1)
+            self.renew_after = RENEWAL_SPACING * self.passes
 
     def review(self, loss: np.ndarray) -> bool:
         self.losses.append(loss[0])
         self.passes += self.sweep.size.steps * self.sweep.size.clones / len(self.text)
-        mean = loss[0].mean()
-        self.perfect = self.tries.due(mean, self.passes) and self._try_recall()
-        now = time.monotonic()
-        finished = self.perfect or now > self.deadline or self.passes > PATIENCE
-        due = finished or now - self.best_at > BEST_INTERVAL
-        if self.best is None or self.perfect or (due and mean < self.best.loss[-1].mean()):
-            self.best = self._run()
-            self.best_at = now
-        return finished
+        self.perfect = self.tries.due(loss[0].mean(), self.passes) and self._try_recall()
+        return self.perfect or time.monotonic() > self.deadline or self.passes > PATIENCE
 
     def status(self) -> str:
         return f"{self.passes:.0f} passes, loss {self.losses[-1].mean():.3g}"
 
-    def result(self) -> Run | None:
+    def result(self) -> Run:
+        if self.best is None or self.perfect or self.losses[-1].mean() < self.best.loss[-1].mean():
+            self.best = self._run()
         return self.best
 
     def _catch_up(self) -> None:
@@ -131,12 +112,11 @@ class Attempt(Course[Run | None]):
         A faint ring forgets so slowly that it would otherwise be wrong for many passes.
         """
         phases = self.setup.schedule.itinerary(0)[:, PHASE]
-        clone_at = {phase: clone for clone, phase in enumerate(phases.tolist())}
         states = self.sweep.backend.read(self.sweep.last_state)
-        true_text = Recall(self.sweep.network, self.numbers, len(self.text), soft=False)
-        for position, state in enumerate(true_text.states(), 1):
-            if position in clone_at:
-                states[0, clone_at[position]] = state
+        follower = Follower(self.origin.weights, self.origin.settings, len(self.text))
+        for read, after in follower.read(self.numbers, zero_at=None):
+            clones = np.flatnonzero((read.start < phases) & (phases <= read.stop))
+            states[0, clones] = after[phases[clones] - 1 - read.start]
         self.sweep.backend.write(self.sweep.last_state, states)
 
     def _try_recall(self) -> bool:
@@ -170,7 +150,7 @@ def memorise_text(
     while True:
         attempt = Attempt(text, recipe, seed, deadline, best)
         with contextlib.suppress(DivergedError):
-            train(attempt, backend, interval=0)
+            train(attempt, backend, interval=BEST_INTERVAL)
         best = attempt.best
         if best and attempt.perfect:
             return best
