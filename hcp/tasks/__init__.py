@@ -1,1 +1,1 @@
-"""Tasks other than memorising a text. Each is a reader, settings, a metric and a use."""
+"""Tasks other than memorising a text. Each is a subclass of `model.TaskModel`."""

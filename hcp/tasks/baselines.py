@@ -1,45 +1,28 @@
-"""The applications' baselines that are no networks.
+"""Every baseline that an application can name. None is a network.
 
-Each gives its candidates: a description of the choice, and a function that scores a part.
+A task's simplest is in the task's own module, since `hcp fit` prints it. Stronger ones are here.
 """
 
 import functools
-from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from hcp.engine.ngram import Katz
 from hcp.errors import HcpError
-from hcp.tasks import language, series, slots, sound
+from hcp.tasks import series, sound
+from hcp.tasks.classify import commonest_label as commonest_label
+from hcp.tasks.language import katz as katz
+from hcp.tasks.model import Candidates, Tally
+from hcp.tasks.model import Score as Score
 from hcp.tasks.sequences import Data, Sequences, windows
-from hcp.tasks.tallies import Tally
-from hcp.tasks.words import EDGE
-
-Score = Callable[[Sequences], Tally]
-Candidates = Iterator[tuple[dict[str, Any], Score]]
-
-
-def last_value(data: Data) -> Candidates:
-    yield {}, lambda part: series.error(series.filled(part.original.values)[:-1], part)
-
-
-def simple_rule(data: Data) -> Candidates:
-    """The last value, or the value of a season ago plus the last season's growth."""
-
-    def score(season: int, part: Sequences) -> Tally:
-        past = series.filled(part.original.values)[:-1]
-        now, then, after = (
-            past[np.maximum(np.arange(len(past)) - lag, 0)] for lag in (0, season, season - 1)
-        )
-        return series.error(after + now - then, part)
-
-    yield from last_value(data)
-    if (season := data.codec.get("smoothing", {}).get("season", 1)) > 1:
-        yield {"season": season}, functools.partial(score, season)
+from hcp.tasks.series import last_value as last_value
+from hcp.tasks.series import simple_rule as simple_rule
+from hcp.tasks.slots import commonest_tag as commonest_tag
+from hcp.tasks.sound import silence as silence
 
 
 def autoregression(data: Data) -> Candidates:
+    """Least squares from the last few values to the next."""
     known = data.train.original.values
     mean, scale = np.nanmean(known), np.nanstd(known) or 1.0
 
@@ -58,16 +41,8 @@ def autoregression(data: Data) -> Candidates:
         yield {"order": order}, functools.partial(score, order, fitted[0])
 
 
-def silence(data: Data) -> Candidates:
-    yield {}, lambda part: sound.playback_error(np.zeros_like, part)
-
-
-def commonest_label(data: Data) -> Candidates:
-    label = np.bincount(data.train.targets[data.train.ends - 1]).argmax()
-    yield {}, lambda part: Tally.mean(part.targets[part.ends - 1] == label)
-
-
 def last_frame(data: Data) -> Candidates:
+    """Plays each frame again, and so the first one for ever."""
     yield {}, lambda part: sound.playback_error(lambda frame: frame, part)
 
 
@@ -92,6 +67,7 @@ def frame_autoregression(data: Data) -> Candidates:
 
 
 def logistic_regression(data: Data) -> Candidates:
+    """A linear classifier that sees all of a sequence's steps at once."""
     from sklearn.linear_model import LogisticRegression
 
     if len({int(n) for part in data[:3] for n in part.lengths}) > 1:
@@ -107,25 +83,3 @@ def logistic_regression(data: Data) -> Candidates:
     for inverse_penalty in (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 100):
         fitted = LogisticRegression(C=inverse_penalty, max_iter=5000).fit(*flat(data.train))
         yield {"C": inverse_penalty}, functools.partial(score, fitted)
-
-
-def katz(data: Data) -> Candidates:
-    """It gets the chapters' words in one stream, so passages do not cut its contexts."""
-    lags = range(-1, -5, -1)
-    counted = Katz(windows(data.train.targets, lags, EDGE), data.train.targets, data.outputs)
-
-    def score(order: int, part: Sequences) -> Tally:
-        by_order = counted.probability(windows(part.targets, lags, EDGE), part.targets)
-        return language.perplexity(by_order[order - 1], part)
-
-    for order in range(1, len(lags) + 2):
-        yield {"order": order}, functools.partial(score, order)
-
-
-def commonest_tag(data: Data) -> Candidates:
-    """An unknown word gets the commonest tag of all."""
-    centre = data.train.inputs.shape[1] // 2
-    counts = np.zeros((len(data.codec["words"]), data.outputs))
-    np.add.at(counts, (data.train.inputs[:, centre], data.train.targets), 1)
-    tags = np.array(data.codec["tags"])[(counts + counts.sum(axis=0) / counts.sum()).argmax(axis=1)]
-    yield {}, lambda part: slots.span_f1(part.targets, tags[part.inputs[:, centre]], part.lengths)

@@ -6,16 +6,25 @@ from typing import Any
 import numpy as np
 
 from hcp.data.readers.labelled import Labelled, as_sequences, read_labelled
+from hcp.data.readers.text import require_unicode
 from hcp.errors import HcpError
 from hcp.settings import Settings
-from hcp.tasks.model import TaskModel
+from hcp.tasks.model import Candidates, Tally, TaskModel
 from hcp.tasks.sequences import Data, Sequences
-from hcp.tasks.tallies import Tally
+
+
+def commonest_label(data: Data) -> Candidates:
+    """The baseline that always gives the training part's commonest label."""
+    label = np.bincount(data.train.targets[data.train.ends - 1]).argmax()
+    yield {}, lambda part: Tally.mean(part.targets[part.ends - 1] == label)
 
 
 class Classifier(TaskModel):
-    task, metric = "classify", "accuracy"
+    task = "classify"
     form = "(sequences, labels)"
+    metric = "accuracy"
+    baseline = staticmethod(commonest_label)
+    takes = ("FILE",)
 
     @classmethod
     def read(cls, path: Path, settings: Settings) -> Labelled:
@@ -25,12 +34,14 @@ class Classifier(TaskModel):
     def prepare(cls, raw: Any, settings: Settings) -> Data:
         """Each class is split at random, but always alike: 60% trains and 20% validates."""
         sequences, labels = as_sequences(raw[0]), np.asarray(raw[1])
-        if labels.shape != (len(sequences),) or (labels != labels).any():
+        missing = labels != labels  # only NaN differs from itself
+        if labels.shape != (len(sequences),) or missing.any():
             raise HcpError(
                 f"There should be one of `labels` for each of {len(sequences)} sequences."
             )
         labels = labels.astype(str) if labels.dtype.kind == "S" else labels
         classes, numbers, counts = np.unique(labels, return_inverse=True, return_counts=True)
+        require_unicode(map(str, classes))
         if len(classes) < 2 or counts.min() < 5:
             raise HcpError("The data are too short: two or more classes need five sequences each.")
         shuffled = np.random.default_rng(0).permutation(len(labels))
@@ -62,12 +73,11 @@ class Classifier(TaskModel):
         choices = self._choices(_scaled(arrays, np.zeros(len(arrays), int), self.codec))
         return [self.codec["classes"][choice] for choice in choices]
 
-    def respond(self, path: Path | None, steps: int | None, seed: int) -> bytes:
+    def answer(self, path: Path | None, steps: int | None, seed: int) -> bytes:
         if not path:
             raise HcpError("Give a .npz file of `sequences` to classify.")
-        return "".join(
-            f"{label}\n" for label in self.classify(read_labelled(path).sequences)
-        ).encode()
+        labels = self.classify(read_labelled(path).sequences)
+        return "".join(f"{label}\n" for label in labels).encode()
 
 
 def _scaled(sequences: list[np.ndarray], labels: np.ndarray, codec: dict[str, Any]) -> Sequences:

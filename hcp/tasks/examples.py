@@ -17,7 +17,7 @@ NOTES = (0, 2, 4, 5, 7, 9, 7, 5, 4, 2, 0, -1)
 
 
 def write(name: str, downloads: Mapping[str, bytes]) -> Files:
-    """Without its downloads, an example is a tiny stand-in for the smoke run."""
+    """An example's files. Without its downloads, they are a tiny stand-in for the smoke run."""
     try:
         return _WRITERS[name](downloads)
     except ImportError as error:
@@ -61,6 +61,9 @@ def _snips(downloads: Mapping[str, bytes]) -> Files:
 
 
 _WRITERS = {
-    "sunspots": _sunspots, "melody": _melody, "digits": _digits, "moby-dick": _book,
+    "sunspots": _sunspots,
+    "melody": _melody,
+    "digits": _digits,
+    "moby-dick": _book,
     "snips": _snips,
-}  # fmt: skip
+}

@@ -23,7 +23,9 @@ log = logging.getLogger(__name__)
 
 
 def initial_weights(data: Data, settings: Settings, seed: int) -> Weights:
-    inputs, own = data.train.inputs.shape[1], {}
+    """The network's first weights, and for a model of words its first vectors."""
+    inputs = data.train.inputs.shape[1]
+    embeddings = {}
     if "words" in data.codec:
         numbers = numbering(data.codec["words"])
         given = {}
@@ -34,20 +36,28 @@ def initial_weights(data: Data, settings: Settings, seed: int) -> Weights:
         table = np.random.default_rng([seed, 1]).normal(0, 0.1, (len(numbers), width))
         for word, vector in given.items():
             table[numbers[word]] = vector
-        inputs, own = inputs * width, {"embeddings": table.astype(np.float32)}
-    weights = initialise(data.outputs, settings, seed, inputs) | own
+        inputs *= width
+        embeddings["embeddings"] = table.astype(np.float32)
+    weights = initialise(data.outputs, settings, seed, inputs) | embeddings
     if "smoothing" in data.codec:  # the network starts by adding nothing to that forecast
         weights["w_output"][:] = weights["b_output"][:] = 0
     return weights
 
 
 def setup_of(part: Sequences, weights: Weights, model: str, settings: Settings, seed: int) -> Setup:
-    words, real = "embeddings" in weights, part.targets.ndim == 2
+    """What a sweep over this part needs. Its tape holds words and labels, or rows of a table."""
     positions = np.arange(len(part.inputs))
-    rows = np.where(np.isnan(part.targets[:, 0]), NO_TARGET, positions) if real else part.targets
-    tape = make_tape(part.inputs if words else positions, rows)
+    if "embeddings" in weights:
+        read, inputs = part.inputs, None
+    else:
+        read, inputs = positions, part.inputs
+    if part.targets.ndim == 2:
+        wanted = np.where(np.isnan(part.targets[:, 0]), NO_TARGET, positions)
+        targets = np.nan_to_num(part.targets)
+    else:
+        wanted, targets = part.targets, None
+    tape = make_tape(read, wanted)
     schedule = BatchSchedule(tape, part.lengths, settings.batch, model, settings, seed)
-    inputs, targets = None if words else part.inputs, np.nan_to_num(part.targets) if real else None
     return Setup(settings, schedule, [weights], inputs, targets)
 
 
@@ -62,16 +72,20 @@ class Fitting(Course[TaskModel]):
         if model not in ("clones", "regular"):
             raise HcpError(f"The model should be clones or regular, not {model}.")
         self.task, self.data, self.settings = task, data, settings
-        self.label, self.total = f"{task.task}, {model}, seed {seed}", settings.iterations
-        self.setup = setup_of(
-            data.train, initial_weights(data, settings, seed), model, settings, seed
-        )
+        self.label = f"{task.task}, {model}, seed {seed}"
+        self.total = settings.iterations
+        weights = initial_weights(data, settings, seed)
+        self.setup = setup_of(data.train, weights, model, settings, seed)
         assert isinstance(self.setup.schedule, BatchSchedule)
         self.sweeps_a_round = self.setup.schedule.sweeps_an_epoch
-        self.random, self.record = np.random.default_rng([seed, 2]), {"model": model, "seed": seed}
+        self.random = np.random.default_rng([seed, 2])
+        self.record = {"model": model, "seed": seed}
 
     def start(self, sweep: Sweep) -> None:
-        """Among hundreds of epochs, one beats a smoothing by chance. So it must do so clearly."""
+        """Set the score that an epoch must reach to be kept.
+
+        Among hundreds of epochs, one beats a smoothing by chance, so it must do so clearly.
+        """
         super().start(sweep)
         self.bar = np.inf
         if "smoothing" in self.data.codec:
@@ -105,7 +119,9 @@ class Fitting(Course[TaskModel]):
         return self.best
 
     def _add_noise(self, inputs: np.ndarray, noise: float) -> None:
-        source, write = self.sweep.network.source, self.sweep.backend.write
+        """Give the sweep its inputs anew: rare words now and then unknown, or numbers shaken."""
+        source = self.sweep.network.source
+        write = self.sweep.backend.write
         assert isinstance(source, Rows)
         if source.layers:
             counts = np.bincount(inputs.ravel()) / source.window

@@ -1,5 +1,6 @@
 """A language model of words."""
 
+import functools
 import itertools
 import logging
 import re
@@ -9,22 +10,42 @@ from typing import Any
 import numpy as np
 
 from hcp.arguments import whole_number
-from hcp.data.readers.text import read_text, tokens
+from hcp.data.readers.text import UNSPACED, read_text, tokens
 from hcp.data.symbols import as_text
+from hcp.engine.ngram import Katz
 from hcp.errors import HcpError
 from hcp.settings import Settings
-from hcp.tasks.model import MAX_STEPS
+from hcp.tasks.model import MAX_STEPS, Candidates, Tally
 from hcp.tasks.sequences import Data, Sequences, split, windows
-from hcp.tasks.tallies import Tally
 from hcp.tasks.words import EDGE, UNKNOWN, WordModel, numbered, numbering, vocabulary
 
 log = logging.getLogger(__name__)
-PIECES, MOST_UNKNOWN = 20, 0.5
+PIECES = 20  # into which a text without chapters is cut
+SHORTEST_CHAPTER = 100  # words, so that the lines of a table of contents do not count
+MOST_UNKNOWN = 0.5
+_JOINED = UNSPACED + "\u3001-\u303f\uff01-\uff65"  # those scripts with their punctuation
+
+
+def katz(data: Data) -> Candidates:
+    """Katz's n-gram models of 1 to 5 words. They read the text in one stream, not in passages."""
+    lags = range(-1, -5, -1)
+    counted = Katz(windows(data.train.targets, lags, EDGE), data.train.targets, data.outputs)
+
+    def score(order: int, part: Sequences) -> Tally:
+        by_order = counted.probability(windows(part.targets, lags, EDGE), part.targets)
+        return perplexity(by_order[order - 1], part)
+
+    for order in range(1, len(lags) + 2):
+        yield {"order": order}, functools.partial(score, order)
 
 
 class LanguageModel(WordModel):
-    task, metric, lower_is_better = "language", "perplexity", True
+    task = "language"
     form = "a list of lines"
+    metric = "perplexity"
+    lower_is_better = True
+    baseline = staticmethod(katz)
+    takes = ("FILE", "--steps", "--seed")
 
     @classmethod
     def read(cls, path: Path, settings: Settings) -> list[str]:
@@ -32,17 +53,23 @@ class LanguageModel(WordModel):
 
     @classmethod
     def prepare(cls, raw: Any, settings: Settings) -> Data:
-        """From a text's lines. Whole chapters are held out, or if it has none, twentieths."""
-        chapters = list(map(tokens, re.split(r"(?im)^(?=chapter +[\dIVXLC]+\b)", "\n".join(raw))))
+        """Every fifth chapter is held out, or in a text without chapters every fifth piece."""
+        text = "\n".join(raw)
+        by_character = bool(re.search(f"[{UNSPACED}]", text))
+        if by_character:
+            log.warning(
+                "The text has a script without spaces, such as Chinese, Japanese or Thai. "
+                "Each of its characters is read as one word."
+            )
+        chapters = list(map(tokens, re.split(r"(?im)^(?=chapter +[\dIVXLC]+\b)", text)))
         words = list(itertools.chain(*chapters))
         if len(words) < 2 * PIECES:
             raise HcpError(
                 f"The text is too short: {len(words)} words, where {2 * PIECES} are needed."
             )
-        # Lines of a table of contents are too short to be chapters.
-        if sum(len(chapter) >= 100 for chapter in chapters) >= 10:
+        if sum(len(chapter) >= SHORTEST_CHAPTER for chapter in chapters) >= 10:
             cuts = np.cumsum([0, *map(len, chapters)])
-            cuts = np.append(0, cuts[1:][np.diff(cuts) >= 100])
+            cuts = np.append(0, cuts[1:][np.diff(cuts) >= SHORTEST_CHAPTER])
             cuts[-1] = len(words)
         else:
             cuts = np.linspace(0, len(words), PIECES + 1).astype(int)
@@ -50,7 +77,8 @@ class LanguageModel(WordModel):
 
         known = vocabulary(itertools.chain(*parts[0]), settings.vocabulary)
         train, valid, test = (_encoded(part, numbering(known), settings.window) for part in parts)
-        return Data(train.passages(settings.passage), valid, test, len(known), {"words": known})
+        codec = {"words": known, "by_character": by_character}
+        return Data(train.passages(settings.passage), valid, test, len(known), codec)
 
     def widths(self) -> tuple[int, int]:
         return self.window_width, len(self.codec["words"])
@@ -71,7 +99,8 @@ class LanguageModel(WordModel):
 
     def score(self, text: Any) -> float:
         """The text's perplexity. Words outside the vocabulary all count as the one unknown word."""
-        if not (words := _words(text, "text")):
+        words = self._words(text, "text")
+        if not words:
             raise HcpError("The text to score is empty.")
         part = _encoded([words], self.numbers, self.settings.window)
         share = float(np.mean(part.targets == UNKNOWN))
@@ -85,8 +114,9 @@ class LanguageModel(WordModel):
         words = whole_number("words", words, 0, MAX_STEPS)
         random = np.random.default_rng(whole_number("seed", seed, 0, 2**63 - 1))
         stepper, window = self.stepper(), self.settings.window
-        text = _words(prompt, "prompt")
-        given, read = len(text), [EDGE] * window + numbered(text, self.numbers).tolist()
+        text = self._words(prompt, "prompt")
+        given = len(text)
+        read = [EDGE] * window + numbered(text, self.numbers).tolist()
         for position in range(given + words):
             x = self.vectors(np.array([read[position : position + window]]))
             y = stepper(x)[0].astype(float)
@@ -94,19 +124,23 @@ class LanguageModel(WordModel):
                 y[[UNKNOWN, EDGE]] = 0
                 read.append(random.choice(len(y), p=y / y.sum()))
                 text.append(self.codec["words"][read[-1]])
+        if self.codec.get("by_character"):
+            return re.sub(f"(?<=[{_JOINED}]) (?=[{_JOINED}])", "", " ".join(text))
         return " ".join(text)
 
-    def respond(self, path: Path | None, steps: int | None, seed: int) -> bytes:
+    def _words(self, text: Any, name: str) -> list[str]:
+        """A string or a list of words, split as the training text was."""
+        given = as_text(text, name)
+        joined = given if isinstance(given, str) else " ".join(map(str, given))
+        return tokens(joined, self.codec.get("by_character", False))
+
+    def answer(self, path: Path | None, steps: int | None, seed: int) -> bytes:
         text = read_text(path, self.settings.encoding) if path else ""
         if path and not steps:
+            if seed:
+                raise HcpError("`--seed` is for sampling words. Give `--steps` too.")
             return f"{self.score(text):.6g}\n".encode()
         return f"{self.sample(steps or 50, text, seed)}\n".encode()
-
-
-def _words(text: Any, name: str) -> list[str]:
-    """Of a string, or of a list of words."""
-    given = as_text(text, name)
-    return tokens(given if isinstance(given, str) else " ".join(map(str, given)))
 
 
 def _unknown(share: float, where: str) -> str:
@@ -120,7 +154,7 @@ def _unknown(share: float, where: str) -> str:
 
 
 def perplexity(probabilities: np.ndarray, part: Sequences) -> Tally:
-    """A unit is a chapter, since its words are not independent."""
+    """The perplexity, tallied by chapter, since a chapter's words are not independent."""
     surprises = -np.log(np.maximum(probabilities, 1e-37), dtype=float)
     return Tally(np.add.reduceat(surprises, part.ends - part.lengths), part.lengths, np.exp)
 

@@ -1,11 +1,11 @@
-"""What every task's model shares: reading sequences, and what its file holds."""
+"""What a task defines, and what all tasks' models share: scores, running, and their file."""
 
 import os
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -13,24 +13,55 @@ from hcp.engine.inference import Stepper
 from hcp.engine.weights import shapes
 from hcp.errors import HcpError
 from hcp.settings import Settings
-from hcp.tasks.registry import TASKS
 from hcp.tasks.sequences import Data, Sequences
-from hcp.tasks.tallies import Tally
 from hcp.training.model import Model, Shapes, check_weights
 
 _SIDE_BY_SIDE = 128
 MAX_STEPS = 10**6  # that a model generates
 
 
+class Tally(NamedTuple):
+    """A score as a function of a ratio of two sums over the test's units, such as its sentences."""
+
+    amounts: np.ndarray  # of each unit
+    counts: np.ndarray
+    scale: Callable[[np.ndarray], np.ndarray] = np.asarray
+
+    @classmethod
+    def mean(
+        cls, values: np.ndarray, scale: Callable[[np.ndarray], np.ndarray] = np.asarray
+    ) -> "Tally":
+        return cls(values, np.ones(len(values)), scale)
+
+    def score(self) -> float:
+        return float(self.scale(self.amounts.sum() / (self.counts.sum() or 1)))
+
+    def left_out(self) -> np.ndarray:
+        """The score without each unit in turn. Their spread tells what the test's size allows."""
+        if len(self.counts) < 2:
+            return np.zeros(0)
+        rest = np.maximum(self.counts.sum() - self.counts, 1)
+        return self.scale((self.amounts.sum() - self.amounts) / rest)
+
+
+Score = Callable[[Sequences], Tally]
+# What a baseline gives: for each of its variants, a description and a function that scores a part.
+Candidates = Iterator[tuple[dict[str, Any], Score]]
+
+
 @dataclass(frozen=True, eq=False)
 class TaskModel(Model):
+    """A trained model. Each task is a subclass, which also reads and splits the task's data."""
+
     task: ClassVar[str]
     metric: ClassVar[str]
     form: ClassVar[str]  # of its data in memory
     lower_is_better: ClassVar[bool] = False
     real: ClassVar[bool] = False  # whether targets are numbers, not labels
+    baseline: ClassVar[Callable[[Data], Candidates]]  # the simple one that `hcp fit` prints
+    takes: ClassVar[tuple[str, ...]] = ("FILE", "--steps")  # and perhaps `--seed`, in `hcp apply`
 
-    codec: dict[str, Any] = field(repr=False)
+    codec: dict[str, Any] = field(repr=False)  # scaling and vocabularies
     record: dict[str, Any] = field(default_factory=dict)  # how it was trained, and its scores
 
     @classmethod
@@ -40,14 +71,15 @@ class TaskModel(Model):
 
     @classmethod
     @abstractmethod
-    def prepare(cls, raw: Any, settings: Settings) -> Data: ...
+    def prepare(cls, raw: Any, settings: Settings) -> Data:
+        """Encode the data, and split them for training, validation and the test."""
 
     @abstractmethod
     def tally(self, part: Sequences) -> Tally:
-        """Of the metric, reading each sequence once from its start."""
+        """The metric on one part of the data, reading each sequence once from its start."""
 
     @abstractmethod
-    def respond(self, path: Path | None, steps: int | None, seed: int) -> bytes:
+    def answer(self, path: Path | None, steps: int | None, seed: int) -> bytes:
         """What `hcp apply` prints for this input file."""
 
     @abstractmethod
@@ -56,7 +88,7 @@ class TaskModel(Model):
 
     @classmethod
     def prepared(cls, data: Any, settings: Settings) -> Data:
-        """From a file's path, or from data in memory."""
+        """The encoded and split data, from a file's path or from memory."""
         if isinstance(data, str | os.PathLike):
             return cls.prepare(cls.read(Path(data), settings), settings)
         try:
@@ -66,7 +98,15 @@ class TaskModel(Model):
 
     @classmethod
     def badness(cls, score: float) -> float:
+        """The score with a sign that makes lower better."""
         return score if cls.lower_is_better else -score
+
+    def respond(self, path: Path | None, steps: int | None, seed: int) -> bytes:
+        """The `answer`, unless `hcp apply` was given something that this task has no use for."""
+        for name, given in {"FILE": path, "--steps": steps, "--seed": seed}.items():
+            if given and name not in self.takes:
+                raise HcpError(f"A model of the task `{self.task}` takes no {name}.")
+        return self.answer(path, steps, seed)
 
     def evaluate(self, part: Sequences) -> float:
         return self.tally(part).score()
@@ -81,7 +121,7 @@ class TaskModel(Model):
     def outputs(
         self, part: Sequences, keep: Callable[[np.ndarray, np.ndarray], np.ndarray]
     ) -> np.ndarray:
-        """`keep(y, positions)` at every position, in the positions' order."""
+        """Run the network on a part, and gather what `keep(outputs, positions)` picks, in order."""
         longest_first = np.argsort(-part.lengths, kind="stable")
         stepper = self.stepper(min(len(longest_first), _SIDE_BY_SIDE))
         visited, kept = [], []
@@ -92,10 +132,9 @@ class TaskModel(Model):
             stepper.restart()
             for step in range(lengths[0]):
                 positions = starts[lengths > step] + step
+                outputs = stepper(self.vectors(part.inputs[positions]))
                 visited.append(positions)
-                kept.append(
-                    np.array(keep(stepper(self.vectors(part.inputs[positions])), positions))
-                )
+                kept.append(np.array(keep(outputs, positions)))
         return np.concatenate(kept)[np.argsort(np.concatenate(visited))]
 
     def stored_settings(self) -> dict[str, Any]:
@@ -103,23 +142,23 @@ class TaskModel(Model):
 
     def test(self, data: Data) -> None:
         """Record its score on the test part, beside that of the task's simple baseline."""
-        from hcp.tasks import baselines
-
-        name = TASKS[self.task].baselines[0]
-        scores = [score for _, score in getattr(baselines, name)(data)]
+        baseline = type(self).baseline
+        scores = [score for _, score in baseline(data)]
         best = min(scores, key=lambda score: self.badness(score(data.valid).score()))
         self.record["test"] = self.evaluate(data.test)
-        self.record.update(baseline=name.replace("_", " "), baseline_test=best(data.test).score())
+        self.record["baseline"] = baseline.__name__.replace("_", " ")
+        self.record["baseline_test"] = best(data.test).score()
 
     def scores(self) -> str:
-        valid, test, name, bar = (
-            self.record[key] for key in ("validation", "test", "baseline", "baseline_test")
-        )
-        behind = " The model does not beat it." * (self.badness(test) >= self.badness(bar))
-        return (
-            f"Its {self.metric}: {valid:.4g} in validation, {test:.4g} in the test. "
-            f"The baseline ({name}): {bar:.4g} in the test.{behind}"
-        )
+        """The sentences that `hcp fit` ends with."""
+        test, bar = self.record["test"], self.record["baseline_test"]
+        said = [
+            f"Its {self.metric}: {self.record['validation']:.4g} in validation, {test:.4g} in the "
+            f"test. The baseline ({self.record['baseline']}): {bar:.4g} in the test."
+        ]
+        if self.badness(test) >= self.badness(bar):
+            said.append("The model does not beat it.")
+        return " ".join(said)
 
     def facts(self) -> dict[str, Any]:
         return {"task": f"{self.task}, from `hcp fit`", "scored by": self.metric, **self.record}
@@ -133,6 +172,6 @@ class TaskModel(Model):
 
     def check(self) -> None:
         check_weights(self.weights, self.shapes())
-        for key in {"mean", "scale", "recent", "first"} & self.codec.keys():
+        for key in {"mean", "scale", "recent", "surprises", "first"} & self.codec.keys():
             if not np.isfinite([v for v in np.ravel(self.codec[key]) if v is not None]).all():
                 raise ValueError(f"its `{key}` has values that are not finite")

@@ -33,6 +33,8 @@ class Sequences(NamedTuple):
 
 
 class Data(NamedTuple):
+    """A task's data, encoded and split."""
+
     train: Sequences
     valid: Sequences
     test: Sequences

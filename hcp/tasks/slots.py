@@ -1,7 +1,7 @@
 """Slot filling (Mesnil et al. 2013): a tag for each word, from a window of words around it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +9,31 @@ import numpy as np
 
 from hcp.data.corpus import normalise
 from hcp.data.readers.tagged import Sentence, check_sentence, read_tagged
-from hcp.data.readers.text import read_text
+from hcp.data.readers.text import read_text, require_unicode
+from hcp.data.symbols import as_text
 from hcp.errors import HcpError
 from hcp.settings import Settings
+from hcp.tasks.model import Candidates, Tally
 from hcp.tasks.sequences import Data, Sequences, split, windows
-from hcp.tasks.tallies import Tally
 from hcp.tasks.words import EDGE, WordModel, numbered, numbering, vocabulary
 
 
+def commonest_tag(data: Data) -> Candidates:
+    """The baseline that gives each word its commonest tag, and an unknown word that of all."""
+    centre = data.train.inputs.shape[1] // 2
+    counts = np.zeros((len(data.codec["words"]), data.outputs))
+    np.add.at(counts, (data.train.inputs[:, centre], data.train.targets), 1)
+    tie_breaker = counts.sum(axis=0) / counts.sum()
+    tags = np.array(data.codec["tags"])[(counts + tie_breaker).argmax(axis=1)]
+    yield {}, lambda part: span_f1(part.targets, tags[part.inputs[:, centre]], part.lengths)
+
+
 class Tagger(WordModel):
-    task, metric = "slots", "span F1"
+    task = "slots"
     form = "a list of one or three lists of (words, tags)"
+    metric = "span F1"
+    baseline = staticmethod(commonest_tag)
+    takes = ("FILE",)
 
     @classmethod
     def read(cls, path: Path, settings: Settings) -> list[list[Sentence]]:
@@ -27,7 +41,7 @@ class Tagger(WordModel):
 
     @classmethod
     def prepare(cls, raw: Any, settings: Settings) -> Data:
-        """From one list of (words, tags), which is split, or from three."""
+        """One list of (words, tags) is split. Three are the parts as they stand."""
         if len(raw) not in (1, 3) or not all(map(len, raw)):
             raise HcpError(
                 "Give a list of sentences to split, or three: training, validation, test."
@@ -41,6 +55,7 @@ class Tagger(WordModel):
         train, valid, test = (_encoded(part, numbering(known), settings.window) for part in parts)
         # Only training needs numbers. The other parts keep their tags, which may be new ones.
         tags, numbers = np.unique(train.targets, return_inverse=True)
+        require_unicode(tags)
         codec = {"words": known, "tags": tags.tolist()}
         return Data(train._replace(targets=numbers), valid, test, len(tags), codec)
 
@@ -55,13 +70,14 @@ class Tagger(WordModel):
 
     def tag(self, sentence: str | Sequence[str]) -> list[tuple[str, str]]:
         """Each word with its tag. A string is split at white space."""
-        words = sentence.split() if isinstance(sentence, str) else list(sentence)
+        given = as_text(list(sentence) if isinstance(sentence, Iterator) else sentence, "sentence")
+        words = given.split() if isinstance(given, str) else list(map(str, given))
         if not words:
             return []
         tags = self._tags(_encoded([(words, words)], self.numbers, self.settings.window))
         return list(zip(words, tags.tolist(), strict=True))
 
-    def respond(self, path: Path | None, steps: int | None, seed: int) -> bytes:
+    def answer(self, path: Path | None, steps: int | None, seed: int) -> bytes:
         if not path:
             raise HcpError("Give a file with a sentence on each line.")
         lines = read_text(path, self.settings.encoding).split("\n")
@@ -72,6 +88,7 @@ class Tagger(WordModel):
 
 
 def _form(word: str) -> str:
+    """The word in lower case, with 0 for each digit."""
     return re.sub(r"\d", "0", normalise(word).lower())
 
 
@@ -84,8 +101,9 @@ def _encoded(sentences: Sequence[Sentence], numbers: dict[str, int], window: int
 
 
 def spans(tags: np.ndarray, lengths: np.ndarray) -> set[tuple[int, int, str]]:
-    """As CoNLL's scorer finds them: a stray I- tag begins a span too."""
-    firsts, before = set((np.cumsum(lengths) - lengths).tolist()), "O"
+    """Each span's first and last position, and its kind. As in CoNLL, a stray I- begins one."""
+    firsts = set((np.cumsum(lengths) - lengths).tolist())
+    before = "O"
     found: list[tuple[int, int, str]] = []
     for position, tag in enumerate(tags.tolist()):
         goes_on = tag[0] in "IMEL" and before[0] in "BIM" and tag[2:] == before[2:]
@@ -98,7 +116,7 @@ def spans(tags: np.ndarray, lengths: np.ndarray) -> set[tuple[int, int, str]]:
 
 
 def span_f1(true: np.ndarray, predicted: np.ndarray, lengths: np.ndarray) -> Tally:
-    """A unit is a sentence."""
+    """The F1 score of whole spans, tallied by sentence."""
     sentence = np.repeat(np.arange(len(lengths)), lengths)
 
     def count(chosen: set[tuple[int, int, str]]) -> np.ndarray:

@@ -1,136 +1,139 @@
-"""The trend and the season of a series, by exponential smoothing with a damped trend.
+"""The trend and the season of a series, by statsmodels' exponential smoothing with a damped trend.
 
-Each value is what the smoothing expected, plus a surprise. The network learns the surprises. All
-rates that fit nearly as well as the best are kept, and their forecasts averaged: the best alone
-follows the training part's noise.
+Each value is what the smoothing expected, plus a surprise. The network learns the surprises.
 """
 
-import itertools
+import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hcp.errors import HcpError
-
-HORIZON = 4  # the rates are judged by forecasts of up to this many steps
-NEARLY = 1.2  # times the best rates' error
+HORIZON = 4  # a smoothing is judged by its forecasts of up to this many steps
 WORTH = 0.9  # a trend or a season must leave at most this share of the error
-_LONG_SEASON, _HARMONICS = 30, 4  # a longer season's shape is smoothed to this many waves a cycle
-_FITTED = 4000  # values, from the end of the training part
-_RATES = {
-    "level": (0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1),
-    "slope": (0.01, 0.03, 0.1, 0.3),  # as a share of the level's
-    "shape": (0.3, 0.6, 1),
-    "damping": (0, 0.9, 0.98, 1),  # 0 means no trend
-}
+LONG_SEASON = 30  # a longer season keeps one shape, since statsmodels' filter would be too slow
+HARMONICS = 4  # the waves in the shape of a long season that was seen only a few times
+_JUDGED, _FITTED = 4000, 1000  # the latest values that choose the form, and that set the rates
+_BOUNDS = [(1e-4, 1 - 1e-4)] * 3 + [(0.8, 1)]  # of the level's, slope's and shape's rates; damping
+
+
+class Outlook(NamedTuple):
+    """Where a smoothing stands after a series' last value. It forecasts without statsmodels."""
+
+    level: float
+    slope: float
+    damping: float
+    shape: list[float]  # of the coming season
+
+    def ahead(self, steps: int) -> np.ndarray:
+        growth = np.cumsum(self.damping ** np.arange(1, steps))
+        return self.level + self.slope * np.append(0, growth) + np.resize(self.shape, steps)
 
 
 class Smoothing(NamedTuple):
-    """Each rate has a value for each candidate."""
+    """A form of smoothing and its rates. It is given logarithms if it is `logarithmic`."""
 
     season: int  # its length, or 1
     logarithmic: bool
-    level: Any
-    slope: Any
-    shape: Any
-    damping: Any
+    rates: list[float]  # in statsmodels' order, with the damping last
 
-    def forward(self, values: np.ndarray) -> np.ndarray:
-        if self.logarithmic and (values <= 0).any():
-            raise HcpError("This model forecasts only positive series. Fit one to this series.")
-        return np.log(values) if self.logarithmic else values
+    @classmethod
+    def fitted(cls, values: np.ndarray, season: int, logarithmic: bool) -> "Smoothing":
+        """The smoothing of this form whose rates make the latest values likeliest."""
+        latest = values[-max(_FITTED, 3 * season) :]
+        model, _ = _model(latest, latest, season, concentrate_scale=True)
+        with warnings.catch_warnings(action="ignore"):
+            rates = model.fit(disp=False, return_params=True, optim_complex_step=False)
+        if not np.isfinite(rates).all():  # a series without any noise has no likelihood
+            rates = model.start_params
+        return cls(season, logarithmic, rates.tolist())
 
-    def back(self, values: np.ndarray) -> np.ndarray:
-        return np.exp(np.minimum(values, 700)) if self.logarithmic else values
+    def follow(self, values: np.ndarray, sample: np.ndarray) -> tuple[np.ndarray, Outlook]:
+        """Its forecasts as [steps ahead - 1, position], and its outlook. `sample` starts it."""
+        from statsmodels.tsa.statespace import kalman_filter
 
-
-class Filter:
-    """Follows a series, after `forward`. It starts from the season's shape in `sample`."""
-
-    def __init__(self, smoothing: Smoothing, sample: np.ndarray) -> None:
-        self.rates = rates = Smoothing(*smoothing[:2], *map(np.array, smoothing[2:]))
-        shape = _shape(sample, rates.season)
-        adjusted = sample - np.resize(shape, len(sample))
-        early = np.flatnonzero(~np.isnan(adjusted))[
-            : max(3 * rates.season, min(12, len(sample) // 3))
-        ]
-        slope, start = np.polyfit(early, adjusted[early], 1)
-        flat = adjusted[early[: max(rates.season, 4)]].mean()
-        self.level = np.where(rates.damping > 0, start - slope, flat)
-        self.slope = np.where(rates.damping > 0, slope, 0)
-        self.shape, self.time = np.add.outer(shape, np.zeros_like(self.level)), 0
-
-    def expected(self) -> float:
-        return float(self._by_each().mean())
-
-    def _by_each(self) -> np.ndarray:
-        trend = self.level + self.rates.damping * self.slope
-        return trend + self.shape[self.time % len(self.shape)]
-
-    def advance(self, value: float) -> None:
-        """A missing value is no surprise."""
-        rates, surprise = self.rates, 0 if np.isnan(value) else value - self._by_each()
-        self.slope = rates.damping * self.slope
-        self.level = self.level + self.slope + rates.level * surprise
-        self.slope = self.slope + rates.level * rates.slope * surprise
-        self.shape[self.time % len(self.shape)] += rates.shape * (1 - rates.level) * surprise
-        self.time += 1
-
-    def follow(self, values: np.ndarray) -> np.ndarray:
-        """What it expected of each."""
-        expected = np.zeros(len(values))
-        for n, value in enumerate(values):
-            expected[n] = self.expected()
-            self.advance(value)
-        return expected
+        model, shape = _model(values, sample, self.season, concentrate_scale=False)
+        unneeded = kalman_filter.MEMORY_NO_PREDICTED_COV | kalman_filter.MEMORY_NO_FILTERED
+        filtered = model.filter([*self.rates, 1], return_ssm=True, conserve_memory=unneeded)
+        states = filtered.predicted_state[:, :-1]
+        forecasts = []
+        for step in range(HORIZON):
+            fixed = np.resize(np.roll(shape, -step), len(values))
+            forecasts.append(model["design"] @ states + fixed)
+            states = model["transition"] @ states
+        _, level, slope, *seasonal = filtered.predicted_state[:, -1].tolist()
+        if seasonal:  # the next step's part of the season, and then the past ones, latest first
+            coming = [seasonal[0], *reversed(seasonal[1:])]
+        else:
+            coming = np.roll(shape, -len(values)).tolist()
+        return np.vstack(forecasts), Outlook(level, slope, self.rates[-1], coming)
 
 
 def choose(train: np.ndarray, seasons: Sequence[int] | None, positive: bool) -> Smoothing | None:
-    """The simplest that is clearly the best, or None for a series that only varies about its mean.
+    """The simplest smoothing that is clearly the best, or None if none beats the series' mean.
 
-    `seasons` are the calendar's. Without one, the strongest cycle is tried. Only a series that
-    is `positive` throughout has logarithms.
+    `seasons` are the calendar's. Without a calendar, the strongest cycle is tried. Logarithms are
+    tried if the whole series is `positive`.
     """
-    train = train[-_FITTED:]
-    lengths = [n for n in (_cycles(train) if seasons is None else seasons) if 2 * n < len(train)]
+    train = train[-_JUDGED:]
+    if seasons is None:
+        seasons = _cycles(train)
+    forms = [False, True] if positive else [False]
     best, least = None, float(np.nanstd(train))
-    for season in (1, *lengths):
-        forms = [False, True] if positive else [False]
-        error, smoothing = min(
-            (_fitted(train, season, form) for form in forms), key=lambda found: found[0]
-        )
+    for season in (1, *(season for season in seasons if 2 * season < len(train))):
+        error, smoothing = min(_judged(train, season, logarithmic) for logarithmic in forms)
         if error < WORTH * least:
             best, least = smoothing, error
     return best
 
 
-def _fitted(train: np.ndarray, season: int, logarithmic: bool) -> tuple[float, Smoothing]:
-    """The nearly best rates, and the best ones' error in the series' own units."""
-    choices = _RATES | ({"shape": (0,)} if season == 1 else {})
-    if season > _LONG_SEASON:  # each of its steps is seen too seldom to be changed much
-        choices["shape"] = (0, 0.1, 0.3)
-    grid = Smoothing(season, logarithmic, *np.array(list(itertools.product(*choices.values()))).T)
-    values = grid.forward(train)
-    ahead = np.arange(min(HORIZON, len(train) // 3))
-    reach = np.cumsum(grid.damping ** (ahead[:, None] + 1), axis=0)
-    state, squares, count = Filter(grid, values), np.zeros(len(grid.level)), 0
-    with np.errstate(all="ignore"):  # some candidates are unstable
-        for time, value in enumerate(values[: len(values) - len(ahead) + 1]):
-            forecast = state.level + reach * state.slope + state.shape[(time + ahead) % season]
-            known = ~np.isnan(values[time + ahead])
-            squares += ((forecast - values[time + ahead, None])[known] ** 2).sum(axis=0)
-            count += known.sum()
-            state.advance(value)
-    kept = squares <= NEARLY**2 * np.nanmin(squares)
+def _judged(train: np.ndarray, season: int, logarithmic: bool) -> tuple[float, Smoothing]:
+    """The error of this form in the series' own units, and its smoothing."""
+    values = np.log(train) if logarithmic else train
+    smoothing = Smoothing.fitted(values, season, logarithmic)
+    forecasts, _ = smoothing.follow(values, values)
+    misses = [values[n:] - forecasts[n, : len(values) - n] for n in range(HORIZON)]
     # A season's shape was fitted to these same values, and a logarithm's errors are relative.
-    free = min(season - 1, 2 * _HARMONICS if season > _LONG_SEASON else season) / len(train)
-    error = np.sqrt(np.nanmin(squares) / count * (1 + free) / (1 - free))
-    error *= np.exp(np.nanmean(values)) if logarithmic else 1
-    return float(error), Smoothing(season, logarithmic, *(rate[kept].tolist() for rate in grid[2:]))
+    free = (2 * HARMONICS if season > LONG_SEASON else season - 1) / len(train)
+    error = np.sqrt(np.nanmean(np.concatenate(misses) ** 2) * (1 + free) / (1 - free))
+    if logarithmic:
+        error *= np.exp(np.nanmean(values))
+    return float(error), smoothing
 
 
-def _shape(values: np.ndarray, season: int) -> np.ndarray:
+def _model(
+    values: np.ndarray, sample: np.ndarray, season: int, **options: Any
+) -> tuple[Any, np.ndarray]:
+    """statsmodels' model of the values, and the fixed shape that was taken out of them first."""
+    from statsmodels.tsa.statespace.exponential_smoothing import ExponentialSmoothing
+
+    shape = season_shape(sample, season)
+    times, early = early_values(sample, shape)
+    slope, start = np.polyfit(times, early, 1)
+    if 1 < season <= LONG_SEASON:
+        options |= {"seasonal": season, "initial_seasonal": shape[::-1]}
+        shape = np.zeros(1)
+    model = ExponentialSmoothing(
+        values - np.resize(shape, len(values)),
+        trend=True,
+        damped_trend=True,
+        initialization_method="known",
+        initial_level=start - slope,
+        initial_trend=slope,
+        bounds=_BOUNDS,
+        **options,
+    )
+    return model, shape
+
+
+def early_values(sample: np.ndarray, shape: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first few times that have a value, and those values without their season."""
+    count = max(3 * len(shape), min(12, len(sample) // 3))
+    times = np.flatnonzero(~np.isnan(sample))[:count]
+    return times, sample[times] - shape[times % len(shape)]
+
+
+def season_shape(values: np.ndarray, season: int) -> np.ndarray:
     """The mean departure from a running mean, at each step of the season."""
     if season == 1:
         return np.zeros(1)
@@ -141,8 +144,8 @@ def _shape(values: np.ndarray, season: int) -> np.ndarray:
     departures = whole[inner] - np.convolve(whole, weights / season, "valid")
     shape = np.bincount(inner % season, departures) / np.bincount(inner % season)
     waves = np.fft.rfft(shape - shape.mean())
-    if season > _LONG_SEASON and len(values) < 20 * season:
-        waves[_HARMONICS + 1 :] = 0
+    if season > LONG_SEASON and len(values) < 20 * season:
+        waves[HARMONICS + 1 :] = 0
     return np.fft.irfft(waves, season)
 
 

@@ -10,18 +10,28 @@ from hcp.arguments import whole_number
 from hcp.data.readers.sound import Sound, as_sound, read_sound
 from hcp.errors import HcpError
 from hcp.settings import Settings
-from hcp.tasks.model import TaskModel
+from hcp.tasks.model import Candidates, Tally, TaskModel
 from hcp.tasks.sequences import Data, Sequences
-from hcp.tasks.tallies import Tally
 
-FRAMES_A_SECOND, MAX_SECONDS, MAX_SAMPLES = 50, 120, 10**8
+FRAMES_A_SECOND = 50
+MAX_SECONDS = 120  # of a sound to learn
+MAX_SAMPLES = 10**8  # that a model plays
 FRAMES_A_SPECTRUM = 4  # 80 ms, which tell neighbouring notes apart
 
 
+def silence(data: Data) -> Candidates:
+    """The baseline that plays nothing."""
+    yield {}, lambda part: playback_error(np.zeros_like, part)
+
+
 class Synthesiser(TaskModel):
-    task, lower_is_better, real = "sound", True, True
+    task = "sound"
     form = "(rate, samples)"
     metric = "spectral error of the playback"
+    lower_is_better = True
+    real = True
+    baseline = staticmethod(silence)
+    takes = ("--steps",)
 
     @classmethod
     def read(cls, path: Path, settings: Settings) -> Sound:
@@ -55,7 +65,7 @@ class Synthesiser(TaskModel):
         return playback_error(self.stepper(), part)
 
     def one_step_error(self, part: Sequences) -> float:
-        """Of each frame as predicted from the true ones before it, relative to the sound."""
+        """The error of each frame when the true ones before it are given, relative to the sound."""
         return float(np.sqrt(np.mean((self.outputs(part, lambda y, _: y) - part.targets) ** 2)))
 
     def test(self, data: Data) -> None:
@@ -63,31 +73,32 @@ class Synthesiser(TaskModel):
         self.record["one_step_error"] = self.one_step_error(data.test)
 
     def facts(self) -> dict[str, Any]:
-        """A model that has no one-step error was stored with scores of its waveform."""
-        waveform = {"scored by": "error of the playback, relative to the sound"}
-        return super().facts() | ({} if "one_step_error" in self.record else waveform)
+        facts = super().facts()
+        if "one_step_error" not in self.record:  # the first release scored the waveform
+            facts["scored by"] = "error of the playback, relative to the sound"
+        return facts
 
     def play(self, samples: int | None = None) -> Sound:
-        """From the first frame alone, feeding the network its own output."""
+        """Play the sound from its first frame alone, feeding the network its own output."""
         first, wanted = np.array(self.codec["first"]), self.codec["samples"]
         samples = whole_number("samples", wanted if samples is None else samples, 1, MAX_SAMPLES)
         return self._sound(free_run(self.stepper(), first, samples // len(first)), samples)
 
     def sound_of(self, part: Sequences) -> Sound:
-        """What it was fitted to."""
+        """The sound that the model was fitted to."""
         return self._sound(part.targets, self.codec["samples"])
 
     def _sound(self, later_frames: np.ndarray, samples: int) -> Sound:
         scaled = np.append(self.codec["first"], later_frames)[:samples]
         return Sound(self.codec["rate"], scaled * self.codec["scale"])
 
-    def respond(self, path: Path | None, steps: int | None, seed: int) -> bytes:
-        if path:
-            raise HcpError("A model of a sound takes no input file.")
-        return self.play(steps and steps * len(self.codec["first"])).wav()
+    def answer(self, path: Path | None, steps: int | None, seed: int) -> bytes:
+        samples = steps * len(self.codec["first"]) if steps else None
+        return self.play(samples).wav()
 
 
 def free_run(step: Callable[[np.ndarray], np.ndarray], first: np.ndarray, count: int) -> np.ndarray:
+    """The frames after `first`, each made by `step` from the one before."""
     frames = [first]
     for _ in range(count):
         frames.append(np.clip(step(frames[-1][None])[0], -1e6, 1e6))
@@ -99,7 +110,8 @@ def playback_error(step: Callable[[np.ndarray], np.ndarray], part: Sequences) ->
 
     An error of the waveform would rank silence above the right notes slightly out of phase.
     """
-    played, true = map(_spectra, (free_run(step, part.inputs[0], len(part.targets)), part.targets))
+    played = _spectra(free_run(step, part.inputs[0], len(part.targets)))
+    true = _spectra(part.targets)
     return Tally(np.array([abs(played - true).sum()]), np.array([(played + true).sum()]))
 
 

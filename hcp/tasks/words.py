@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from hcp.arguments import path_of
+from hcp.data.readers.text import require_unicode
 from hcp.data.readers.word2vec import check_vectors_output, write_vectors
 from hcp.tasks.model import TaskModel
 from hcp.training.model import Shapes
@@ -19,6 +20,7 @@ UNKNOWN, EDGE = 0, 1
 def vocabulary(words: Iterable[str], size: int) -> list[str]:
     """The unknown word, what lies beyond a sequence's edge, and the commonest words."""
     counts = Counter(word for word in words if word not in ("<unk>", "<edge>"))
+    require_unicode(counts)
     return ["<unk>", "<edge>", *(word for word, _ in counts.most_common(size))]
 
 
@@ -31,6 +33,8 @@ def numbered(words: Iterable[str], numbers: dict[str, int]) -> np.ndarray:
 
 
 class WordModel(TaskModel):
+    """A model whose input is the learned vectors of a window of words."""
+
     @functools.cached_property
     def numbers(self) -> dict[str, int]:
         return numbering(self.codec["words"])
@@ -47,7 +51,7 @@ class WordModel(TaskModel):
         return self.weights["embeddings"][inputs].reshape(len(inputs), -1)
 
     def export_embeddings(self, path: str | os.PathLike[str], force: bool = False) -> None:
-        """In word2vec's text format. It replaces only such a file, unless `force` is true."""
+        """Write the vectors as word2vec text. Only such a file is replaced, unless by `force`."""
         check_vectors_output(path_of(path), force)
         vectors = dict(zip(self.codec["words"], self.weights["embeddings"], strict=True))
         write_vectors(Path(path), vectors)

@@ -1,78 +1,115 @@
-"""A column of numbers, as spreadsheets and agencies write them."""
+"""A column of numbers, as spreadsheets and agencies write them. Cells are indexed by line."""
 
 import numpy as np
 import pandas as pd
 
 from hcp.errors import HcpError
 
-_MARKERS = (
+_MISSING = (
     r"(?i)|n\.?/?[ad]\.?|nan|null|none|missing|\.+|-+|[\u2013\u2014?:*]|#[A-Z/]+\d?[!?]?|<na>"
 )
-_UNIT = r"(?:[A-Z]{0,2}[$\xa2-\xa5\u20a0-\u20c0]|[A-Z]{3}|kr\.?|z\u0142|K\u010d|%)"
+_SIGN = r"[A-Z]{0,2}[$\xa2-\xa5\u20a0-\u20c0]"  # of a currency
+_UNIT = rf"(?:{_SIGN}|[A-Z]{{3}}|kr\.?|z\u0142|K\u010d|%)"
 _DIGITS = r"[.,]?\d(?:[\d.,'\u2019]| (?=\d{3}\b))*(?:[eE][-+]?\d+)?"  # with any marks between
-_NUMERIC = rf"\(?[-+\u2212]?(?:{_UNIT} ?)?[-\u2212]?{_DIGITS}(?: ?{_UNIT})?[-)]?"
-_DOTTED_DATE = r"\d\d?\.\d\d?\.(?:\d\d){1,2}"
-_WITH_POINT = (
-    r"[-+]?(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d*)?|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"
-)
-_SWAPPED = str.maketrans(",.", ".,")
+_DOTTED_DATE = r"\d\d?\.\d\d?\.(?:\d\d){1,2}$"
+_NUMBER = rf"(?!{_DOTTED_DATE})\(?[-+]?(?:{_UNIT} ?)?-?{_DIGITS}(?: ?{_UNIT})?[-)]?"
+_GROUPED = r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d*)?"
+_WITH_POINT = rf"[-+]?(?:{_GROUPED}|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"
 
 
-def first_line(found: pd.Series) -> int:
-    """Cells are indexed by their line."""
-    return int(found.index[int(found.argmax())])
+def as_text(column: pd.Series) -> pd.Series:
+    """Cells as Python's strings. pandas 3 would use Arrow's, which have other patterns."""
+    if column.dtype.kind == "f":
+        column = column.map("{:.15g}".format, na_action="ignore")
+    return column.astype(object).where(column.notna(), "").map(str).astype(object)
 
 
 def is_missing(cells: pd.Series) -> pd.Series:
-    return cells.str.fullmatch(_MARKERS).astype(bool)
+    return cells.str.fullmatch(_MISSING).astype(bool)
 
 
-def looks_numeric(cells: pd.Series) -> pd.Series:
-    return (cells.str.fullmatch(_NUMERIC) & ~cells.str.fullmatch(_DOTTED_DATE)).astype(bool)
+def is_number(cells: pd.Series) -> pd.Series:
+    return cells.str.fullmatch(_NUMBER).astype(bool)
 
 
-def holds_numbers(cells: pd.Series) -> bool:
-    """Whether most of those that are not missing do."""
-    return bool(2 * looks_numeric(cells).sum() > (~is_missing(cells)).sum())
+def holds_numbers(column: pd.Series) -> bool:
+    """Whether most of the cells that are not missing are numbers."""
+    if column.dtype.kind != "O":
+        return column.dtype.kind == "f"
+    cells = sample_of(column)
+    return bool(2 * is_number(cells).sum() > (~is_missing(cells)).sum())
 
 
-def as_numbers(cells: pd.Series, decimal: str | None, point_is_usual: bool) -> np.ndarray:
-    """NaN where one is missing. The whole column has one decimal mark, and must leave no doubt."""
+def sample_of(cells: pd.Series) -> pd.Series:
+    """A few hundred cells from all over a column, which are enough to tell what it holds."""
+    return cells.iloc[:: len(cells) // 200 + 1]
+
+
+def from_first_to_last(marked: pd.Series) -> pd.Series:
+    return marked.cummax() & marked[::-1].cummax()[::-1]
+
+
+def without_words_around(column: pd.Series) -> pd.Series:
+    """Without the rows above and below the values, such as a unit or a source."""
+    cells = as_text(column)
+    return cells[
+        from_first_to_last(is_number(cells) | cells.str.match(r"-?\d")) | is_missing(cells)
+    ]
+
+
+def ends_in_total(values: pd.Series) -> bool:
+    """Whether the last value is the sum of the others, and far larger than any."""
+    last, others = values.iloc[-1:].sum(), values.iloc[:-1]
+    return bool(abs(last) > 3 * others.abs().max() and np.isclose(last, others.sum(), rtol=1e-3))
+
+
+def as_numbers(cells: pd.Series, decimal: str | None, point_is_usual: bool) -> pd.Series:
+    """NaN where one is missing. The column must leave no doubt of its unit and decimal mark."""
     known = cells[~is_missing(cells)]
-    bare = known.str.replace(rf"{_UNIT}|[ '\u2019]", "", regex=True).str.replace("\u2212", "-")
-    bare = bare.str.replace(r"^\((.*)\)$|^([^-]*)-$", r"-\1\2", regex=True)
-    readings = {"point": bare, "comma": bare.str.translate(_SWAPPED)}
-    readings = {mark: text for mark, text in readings.items() if decimal in (None, mark)}
-    fits = {
-        mark: text.str.fullmatch(_WITH_POINT) & looks_numeric(known)
-        for mark, text in readings.items()
-    }
-    found = {
-        mark: text.str.replace(",", "").astype(float)
-        for mark, text in readings.items()
-        if fits[mark].all()
-    }
-    if not found:
-        line = first_line(~max(fits.values(), key=pd.Series.sum))
-        like = " like the others" if looks_numeric(known)[line] else ""
-        raise HcpError(f"line {line} has {known[line]!r}, which is not a number{like}")
-    first, *other = found.values()
-    if other and not first.equals(other[0]) and not (point_is_usual and "," not in "".join(bare)):
-        line = first_line(first != other[0])
+    _require_one_unit(known[is_number(known)])
+    bare = known.str.replace(rf"{_UNIT}|[ '\u2019]", "", regex=True).where(is_number(known), "")
+    bare = bare.str.replace(r"^\((.*)\)$|^([^-]*)-$", r"-\1\2", regex=True)  # as accounts negate
+    spellings = {"point": bare, "comma": bare.str.translate(str.maketrans(",.", ".,"))}
+    readings = [
+        text.where(text.str.fullmatch(_WITH_POINT), "nan").str.replace(",", "").astype(float)
+        for mark, text in spellings.items()
+        if decimal in (None, mark)
+    ]
+    best, other = max(readings, key=pd.Series.count), readings[-1]
+    if best.isna().any():
+        line = best.isna().idxmax()
         raise HcpError(
-            f"{known[line]!r} in line {line} is {first[line]:.12g} if `decimal` is point, and "
-            f"{other[0][line]:.12g} if it is comma. One mark may be for thousands: set `decimal`"
+            f"Line {line} has {known[line]!r}, which is not a number like the others. "
+            "Write it as they are written, or as NA if it is missing."
         )
-    return first.reindex(cells.index).to_numpy(float)
+    in_doubt = not point_is_usual or bare.str.contains(",").any()
+    if in_doubt and other.notna().all() and (best != other).any():
+        line = (best != other).idxmax()
+        raise HcpError(
+            f"{known[line]!r} in line {line} is {best[line]:.12g} if `decimal` is point, and "
+            f"{other[line]:.12g} if it is comma. One mark may be for thousands: set `decimal`."
+        )
+    return best.reindex(cells.index)
 
 
-def without_sentinels(values: np.ndarray) -> tuple[np.ndarray, list[float]]:
-    """NaN for a number such as -99.99 or 9999, if it lies far from all others. Also those found."""
-    nines = [v for v in np.unique(values[abs(values) >= 99]) if set(f"{abs(v):.10g}") <= {"9", "."}]
-    others = values[~np.isin(values, nines) & ~np.isnan(values)]
-    if not len(others):
-        return values, []
-    low, high, spread = others.min(), others.max(), np.ptp(others)
-    below = [v for v in nines if v < 0 and (low >= 0 or v < low - spread)]
-    above = [v for v in nines if v >= 999 and v > high + 5 * spread]
-    return np.where(np.isin(values, below + above), np.nan, values), below + above
+def _require_one_unit(cells: pd.Series) -> None:
+    units = cells.str.extract(f"({_UNIT})", expand=False).fillna("").astype(object)
+    if units.str.fullmatch(_SIGN).any():  # accounts put the sign on some rows only
+        units = units[units != ""]
+    if units.nunique() > 1:
+        one, other = units.drop_duplicates().index[:2]
+        raise HcpError(
+            f"Line {one} has {cells[one]!r} and line {other} has {cells[other]!r}, which are in "
+            "different units. Write all values in one unit."
+        )
+
+
+def sentinels(values: pd.Series) -> list[float]:
+    """Numbers such as -99.99 and 9999 that lie so far from all others as to mean `missing`."""
+    large = np.unique(values[values.abs() >= 99])
+    nines = [value for value in large if set(f"{abs(value):.10g}") <= {"9", "."}]
+    others = values[~values.isin(nines)]
+    low, high = others.min(), others.max()
+    below = [value for value in nines if value < 0 and (low >= 0 or value < 2 * low - high)]
+    above = [value for value in nines if value >= 999 and value > high + 5 * (high - low)]
+    return below + above

@@ -1,127 +1,135 @@
-"""A series on its calendar, from a CSV file, a pandas object or a row of numbers."""
+"""A series on its calendar, from a CSV file, a pandas object or a row of numbers.
+
+Only the columns of the values and of their times decide which rows are read. Every other line is
+counted in the one message that says what was read.
+"""
 
 import logging
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hcp.data.calendars import Calendar, place
-from hcp.data.readers.numbers import (
-    as_numbers,
-    holds_numbers,
-    without_sentinels,
-)
-from hcp.data.readers.table import fold, read_table
-from hcp.data.readers.text import read_text
-from hcp.data.readers.times import find_times
+from hcp.data.calendars import Series, on_steps
+from hcp.data.readers import numbers
+from hcp.data.readers.table import Table, fold, read_table
+from hcp.data.readers.text import passed_over, read_text
+from hcp.data.readers.times import Columns, Times, dates_from, find_times, plain_numbers
 from hcp.errors import HcpError
 from hcp.settings import Settings
 
 log = logging.getLogger(__name__)
-MOST_MISSING, LARGEST = 0.1, 1e100
-
-
-class Series(NamedTuple):
-    values: np.ndarray  # NaN where one is missing
-    calendar: Calendar | None
 
 
 def read_series(path: Path, settings: Settings) -> Series:
     text = read_text(path, settings.encoding)
     try:
-        table = read_table(text, settings.column)
-        return _from_table(table, settings, table.attrs["separator"] in ",\0 ")
+        return _from_table(read_table(text, settings.column), settings)
     except HcpError as error:
-        raise HcpError(f"In {path}: {error}.") from None
+        raise HcpError(f"Cannot read a series from {path}. {error}") from None
 
 
 def as_series(data: Any, settings: Settings) -> Series:
-    """The rows of a pandas object count as lines from 1."""
+    """From data in memory, whose rows count as lines from 1. Numbers and dates stay as they are."""
     try:
-        if isinstance(data, Series):
-            return data
+        if not isinstance(data, pd.Series | pd.DataFrame):
+            array = np.ma.asarray(data)
+            data = pd.DataFrame(array.astype(np.result_type(float, array.dtype))).squeeze(axis=1)
         if isinstance(data, pd.Series):
-            return _from_table(
-                _as_text(data.to_frame("values")), settings.replace(column="values"), True
-            )
-        if isinstance(data, pd.DataFrame):
-            return _from_table(_as_text(data), settings, True)
-        if np.iscomplexobj(data):
-            raise TypeError(data)
-        values: np.ndarray = np.ma.filled(np.ma.asarray(data, float), np.nan)
-        values = values[:, 0] if values.shape[1:] == (1,) else values
-        if values.ndim != 1:
-            raise ValueError(values.shape)
-        return _gapped(values, np.arange(len(values)), None)
-    except HcpError as error:
-        raise HcpError(f"In the data: {error}.") from None
-    except (TypeError, ValueError):
-        raise HcpError(
-            "The data of a series should be a row of numbers, or a pandas object."
-        ) from None
+            data, settings = data.to_frame("values"), settings.replace(column="values")
+        only_numbers_rows = data.index.dtype.kind in "iu" and data.index.min() < 1500
+        frame = data.reset_index(drop=bool(only_numbers_rows and not data.index.name))
+        rows = pd.concat([_plain(column) for _, column in frame.items()], axis=1)
+    except (OverflowError, TypeError, ValueError):
+        raise HcpError("The data should be a row of numbers, or a pandas object.") from None
+    rows = rows.set_axis(range(1, len(rows) + 1)).rename(columns=str)
+    return _from_table(Table(rows, rows.iloc[:, 0]), settings)
 
 
-def _as_text(frame: pd.DataFrame) -> pd.DataFrame:
-    """As a file would have it. An index that only numbers the rows is left out."""
-    index = frame.index
-    numbering = index.dtype.kind in "iu" and not index.name and not (index >= 1500).all()
-    frame = frame.reset_index(drop=numbering, allow_duplicates=True)
-
-    def text(column: pd.Series) -> pd.Series:
-        column = column.dt.to_timestamp() if isinstance(column.dtype, pd.PeriodDtype) else column
-        return column.astype(object).map(lambda cell: "" if pd.isna(cell) else str(cell).strip())
-
-    table = pd.concat([text(column) for _, column in frame.items()], axis=1)
-    return table.set_axis(range(1, len(table) + 1)).rename(columns=str)
+def _plain(column: pd.Series) -> pd.Series:
+    """A column in memory as floats, as dates, or else as text."""
+    kind = pd.api.types.infer_dtype(column)
+    if kind in ("floating", "integer", "mixed-integer-float", "decimal"):
+        return pd.Series(column.to_numpy(float, na_value=np.nan), name=column.name)
+    if kind == "period":
+        column = column.dt.to_timestamp()
+    if kind in ("period", "date", "datetime64"):
+        return pd.to_datetime(column).dt.as_unit("us")
+    return numbers.as_text(column)
 
 
-def _from_table(table: pd.DataFrame, settings: Settings, point_is_usual: bool) -> Series:
-    names, chosen = list(table.columns), None
+def _from_table(table: Table, settings: Settings) -> Series:
+    values, times = _chosen_columns(table.rows, settings)
+    said = [f"The series is {values.name!r}."]
+    if times:
+        values = values[_timed_rows(values, times, table.rows)]
+        said.append(f"Its times are {', '.join(map(repr, table.rows.columns[times.columns]))}.")
+    if values.dtype.kind != "f":
+        cells = numbers.as_text(values) if times else numbers.without_words_around(values)
+        values = numbers.as_numbers(cells, settings.decimal, table.point_is_usual)
+        for mark in numbers.sentinels(values):
+            values = values.mask(values == mark)
+            said.append(f"{mark:g} counts as missing.")
+        if not times and numbers.ends_in_total(values):
+            values = values.iloc[:-1]
+    stamps = times.values[values.index] if times else None
+    if times and times.orders:
+        stamps = times.values[values.index].sort_values(kind="stable")
+    else:
+        said.append("The rows keep their order.")
+    series, account = on_steps(values, stamps)
+    said += account + passed_over(table.lines.drop(values.index).to_dict())
+    all_used = len(table.lines) == len(series.values) and not np.isnan(series.values).any()
+    log.log(logging.INFO if all_used else logging.WARNING, "%s", " ".join(said))
+    return series
+
+
+def _chosen_columns(rows: pd.DataFrame, settings: Settings) -> tuple[pd.Series, Times | None]:
+    """The cells of the values, and the rows' times."""
+    columns = {n: rows.iloc[:, n] for n in range(rows.shape[1])}
+    candidates = [n for n in columns if numbers.holds_numbers(columns[n])]
     if settings.column is not None:
-        matches = [n for n, name in enumerate(names) if fold(name) == fold(settings.column)]
-        if len(matches) != 1:
-            count = "two columns are" if matches else "no `column` is"
-            raise HcpError(
-                f"{count} called {settings.column!r}. Its columns are {', '.join(names)}"
-            )
-        (chosen,) = matches
-    times = find_times(table, chosen, settings.dates)
-    if chosen is None:
-        free = [n for n in range(len(names)) if not times or n not in times.columns]
-        numeric = [n for n in free if holds_numbers(table.iloc[:, n])]
-        if len(numeric) != 1:
-            listed = ", ".join(names[n] for n in numeric or free)
-            raise HcpError(f"set `column` to the one with the series' values: {listed}")
-        (chosen,) = numeric
-
-    values = as_numbers(table.iloc[:, chosen], settings.decimal, point_is_usual)
-    if not times:
-        return _gapped(values, np.arange(len(values)), None)
-    order = np.argsort(times.values.to_numpy(), kind="stable")
-    return _gapped(values[order], *place(times.values.iloc[order]))
+        candidates = [_position("column", settings.column, columns)]
+    others = {n: column for n, column in columns.items() if [n] != candidates}
+    times = None
+    if settings.time is None:
+        times = find_times(others, settings.dates)
+    elif fold(settings.time) != "none":
+        n = _position("time", settings.time, others)
+        times = dates_from(n, others, settings.dates) or Times([n], plain_numbers(others[n]))
+    candidates = [n for n in candidates if not times or n not in times.columns]
+    if len(candidates) == 1:
+        return columns[candidates[0]], times
+    names = ", ".join(repr(columns[n].name) for n in (candidates or list(columns))[:20])
+    message = f"Set `column` to the one with the series' values: {names}."
+    if len(candidates) >= 4:
+        message += " A series that runs across columns, as with years down and months across, "
+        message += "cannot be read: write one value a row."
+    raise HcpError(message)
 
 
-def _gapped(values: np.ndarray, positions: np.ndarray, calendar: Calendar | None) -> Series:
-    """The series begins with its first value."""
-    if (abs(values) >= LARGEST).any():
-        raise HcpError(f"a value is infinite, or over the limit of {LARGEST:g}")
-    values, sentinels = without_sentinels(values)
-    known = ~np.isnan(values)
-    if not known.any():
-        raise HcpError("the series is too short, or all of it is a gap")
-    first = positions[known.argmax()]
-    if not known[0]:
-        log.warning("The series begins after %d rows whose values are missing.", known.argmax())
-    length = positions[-1] - first + 1
-    missing = length - known.sum()
-    marked = f", counting {' and '.join(f'{v:g}' for v in sentinels)} as missing" * bool(sentinels)
-    count = f"{missing:,} of the series' {length:,} steps are missing{marked}"
-    if missing > MOST_MISSING * length:
-        raise HcpError(f"{count}. That is over a tenth: fill the gaps, or cut the series")
-    if missing:
-        log.warning("%s. They are neither learned nor scored.", count)
-    series = np.full(length, np.nan)
-    series[positions[known] - first] = values[known]
-    return Series(series, calendar)
+def _position(setting: str, name: str, columns: Columns) -> int:
+    matches = [n for n, column in columns.items() if fold(str(column.name)) == fold(name)]
+    if len(matches) != 1:
+        names = ", ".join(repr(column.name) for column in columns.values()) or "none"
+        raise HcpError(f"`{setting}` is {name!r}, and should name just one of these: {names}.")
+    return matches[0]
+
+
+def _timed_rows(values: pd.Series, times: Times, rows: pd.DataFrame) -> pd.Series:
+    """Marks the rows that have a time. Others, such as totals, have a word or nothing in its place.
+
+    A value whose time cannot be read is a mistake, except in a row or two at the table's ends.
+    """
+    timed = times.values.notna()
+    written = numbers.as_text(rows.iloc[:, times.columns[0]][~timed])
+    unread = written.str.contains(r"\d") & numbers.as_text(values[~timed]).str.contains(r"\d")
+    mistaken = unread & (numbers.from_first_to_last(timed)[~timed] | (unread.sum() > 2))
+    if mistaken.any() or (len(timed) and not timed.any()):
+        line = mistaken.idxmax()
+        raise HcpError(
+            f"Line {line} has {written[line]!r}, which is no time like the others. Write dates as "
+            "2024-01-31, or set `time` to none for the file's order."
+        )
+    return timed

@@ -32,14 +32,10 @@ def as_sound(rate: Any, samples: Any) -> Sound:
     stored = np.asarray(samples)
     samples = stored.astype(float, casting="same_kind")
     if stored.dtype.kind in "iu":
-        bits = (
-            8 * stored.itemsize
-            if stored.itemsize < 8
-            else 16
-            if (abs(samples) <= 2**15).all()
-            else 32
-        )
-        samples = samples / 2 ** (bits - 1) - (stored.dtype.kind == "u")
+        bits = 8 * stored.itemsize
+        if bits == 64:
+            bits = 16 if (abs(samples) <= 2**15).all() else 32
+        samples = samples / 2 ** (bits - 1) - (1 if stored.dtype.kind == "u" else 0)
     if samples.ndim not in (1, 2) or not np.isfinite(samples).all():
         raise HcpError("A sound's samples should be finite, as [sample] or [sample, channel].")
     mono = samples.mean(axis=1) if samples.ndim == 2 else samples
@@ -56,6 +52,8 @@ def read_sound(path: Path) -> Sound:
         cause = getattr(error, "error_string", error)
         raise HcpError(f"Cannot read {path} as a WAV file: {cause}") from None
     announced = re.search(r"^data : (\d+) \(should be", remarks, re.MULTILINE)
-    if announced and 0 < int(announced[1]) < _OPEN_ENDED:
+    frames = re.search(r"^  Frames +: (\d+)", remarks, re.MULTILINE)  # which RF64 announces
+    cut = announced and 0 < int(announced[1]) < _OPEN_ENDED
+    if cut or (frames and len(samples) < int(frames[1]) < 2**62):
         raise HcpError(f"The WAV file {path} is cut short: it announces more samples than it has.")
     return as_sound(rate, samples)

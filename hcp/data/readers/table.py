@@ -1,105 +1,116 @@
-"""A table of text, as people save it. pandas splits the cells, and this finds the rows of data."""
+"""A table of text, as people save it: its separator, its heading and the rows below that."""
 
-import io
+import csv
 import unicodedata
+from typing import NamedTuple
 
 import pandas as pd
 
-from hcp.data.readers.numbers import first_line, holds_numbers, is_missing, looks_numeric
+from hcp.data.readers.numbers import holds_numbers, is_missing, is_number, sample_of
 from hcp.errors import HcpError
 
-_SUMMARY = r"(?i)(?:grand |sub)?(?:total|sum|summe|gesamt|mean|average)s?:?"
-_COMMENT = r"\s*(?:#(?![A-Z/]+\d?[!?]?\s*(?:[,;\t]|$))|//|% )"  # #N/A is a cell
-_SAMPLE = 200  # lines, from which the layout is judged
+_COMMENT = r"\s*(?:#(?![A-Z/]+\d?[!?]?\s*(?:[,;\t]|$))|//|% |```)"  # but #N/A is a cell
 
 
-def read_table(text: str, wanted: str | None) -> pd.DataFrame:
-    """The rows of data, by line number. Of several headings, one with the `wanted` name counts."""
-    lines = _lines(unicodedata.normalize("NFKC", text))
-    separator = _separator(lines)
-    width = max(len(line.split(separator if separator != " " else None)) for line in lines)
-    if width > 10_000:
-        raise HcpError("it has over 10,000 columns. A series should run down a column")
-    try:
-        cells = pd.read_csv(
-            io.StringIO("\n".join(lines)), sep=separator, names=range(width + 1), dtype=object,
-            keep_default_na=False, skipinitialspace=True, skip_blank_lines=False,
-        )  # fmt: skip
-    except ValueError as error:
-        raise HcpError(f"it is no table ({str(error).strip()})") from None
-    cells = cells.fillna("").map(str.strip).set_axis(lines.index[: len(cells)])
-    table = _named(*_body(cells, wanted))
-    table.attrs["separator"] = separator
-    return table
+class Table(NamedTuple):
+    rows: pd.DataFrame  # below the heading and without comments, by line number
+    lines: pd.Series  # all but the heading and empty ones: each must be accounted for
+    point_is_usual: bool = True  # whether 1.234 is taken as it stands
 
 
-def _lines(text: str) -> pd.Series:
-    """Without empty rows and comments. A comment just above the data may be their heading."""
-    lines = pd.Series(text.split("\n"), range(1, text.count("\n") + 2), dtype=object)
-    lines = lines[~lines.str.fullmatch(r'[\s,;|]*|"*(?:[,;\t]"*)+|```.*')]
-    comment = lines.str.match(_COMMENT)
-    heading = comment.cummin() & ~comment.shift(-1, fill_value=True) & ~lines.str.contains(r"\b\d")
-    kept = lines.mask(heading, lines.str.lstrip("#/% "))[heading | ~comment]
-    if kept.empty:
-        raise HcpError("it has no rows")
-    return kept
-
-
-def _separator(lines: pd.Series) -> str:
-    """The first that most lines have. A comma or a space may be only a part of each number."""
-    sample = lines.tail(_SAMPLE).str.replace(r'"[^"]*"', "x", regex=True).str.strip(" ")
-    heading = "".join(lines[~looks_numeric(lines).cummax()].tail(1))
-    lone_numbers = looks_numeric(sample).mean() > 0.5
-    for separator in "\t;|, ":
-        within = lone_numbers and (separator == " " or (bool(heading) and separator not in heading))
-        if sample.str.contains(separator, regex=False).mean() > 0.5 and not within:
-            return separator
-    return "\0"  # one column
-
-
-def _body(cells: pd.DataFrame, wanted: str | None) -> tuple[pd.DataFrame, list[str]]:
-    """The rows of data and their heading, without titles, units, totals and closing remarks."""
-    sample = cells.tail(min(_SAMPLE, (len(cells) + 1) // 2))
-    numeric = sample.apply(holds_numbers).astype(bool)
-    dated = ~numeric & (sample.apply(_has_digit).mean() > 0.5)
-    if not numeric.any():
-        raise HcpError("no column holds numbers")
-    numbers = cells.loc[:, numeric].apply(looks_numeric)
-    worded = ~(numbers | cells.loc[:, numeric].apply(is_missing)).all(axis=1)
-    stamps = cells.loc[:, dated].apply(_has_digit).astype(bool)
-    data = numbers.any(axis=1) & stamps.all(axis=1) & ~worded
-    if not data.any():
-        raise HcpError("no row holds only data")
-
-    blank = ~numbers.any(axis=1) & bool(dated.any())  # such as a row of units with none for these
-    headings = cells[(cells.index < first_line(data)) & (worded | blank) & ~stamps.any(axis=1)]
-    start = headings.index[-1] + 1 if len(headings) else 0
-    candidates = headings[worded[headings.index]].to_numpy().tolist() or [[""] * cells.shape[1]]
-    named = [row for row in candidates if wanted and fold(wanted) in map(fold, row)]
-    heading = (named or candidates)[-1]
-
-    total = cells.apply(lambda column: column.str.fullmatch(_SUMMARY)).any(axis=1)
-    sentence = cells.iloc[:, 0].str.contains(r"^[^\W\d]{2}.*[ :]") & ~is_missing(cells.iloc[:, 0])
-    remark = sentence & ~numbers.any(axis=1) & (cells.index > data[data].index[-1])
-    repeated_heading = (cells == heading).all(axis=1) & any(heading)
-    return cells[~(total | remark | repeated_heading)].loc[start:], heading
-
-
-def _has_digit(cells: pd.Series) -> pd.Series:
-    return cells.str.contains(r"\d").astype(bool)
-
-
-def _named(rows: pd.DataFrame, heading: list[str]) -> pd.DataFrame:
-    """A column without a heading is named by its number, and one with nothing is left out."""
-    filled = rows != ""
-    last = max((n for n, name in enumerate(heading) if name), default=len(heading))
-    if (surplus := filled.iloc[:, last + 1 :].any(axis=1)).any():
-        raise HcpError(f"line {first_line(surplus)} has more cells than the heading")
-    names = [name or str(number) for number, name in enumerate(heading, 1)]
-    kept = [bool(name) or used for name, used in zip(heading, filled.any(), strict=True)]
-    return rows.set_axis(names, axis=1).loc[:, kept]
+def read_table(text: str, wanted: str | None) -> Table:
+    """If several rows could be the heading, it is the one with the `wanted` name."""
+    lines = pd.Series(text.split("\n"), range(1, text.count("\n") + 2), dtype=object).str.strip(" ")
+    separator = _separator(lines[(lines != "") & ~lines.str.match(_COMMENT + r"\W*(?:\s|$)")])
+    cells = _split(lines, separator)
+    lines, data = lines[cells.index], _data_cells(cells)
+    comment = lines.str.match(_COMMENT) & (lines.str.match(r"\W+ ") | ~data.all(axis=1))
+    first = data.sum(axis=1).mask(comment, 0).idxmax()  # of the rows with the most data
+    heading = _heading(cells.loc[: first - 1], data.loc[: first - 1], comment, wanted)
+    written = lines.get(heading, "")
+    rows = cells[~comment & (lines != written)].loc[heading:]  # joined files repeat their heading
+    names = next(csv.reader([written.lstrip("#/ ")], delimiter=separator, skipinitialspace=True))
+    if heading and not comment[heading]:
+        names = cells.loc[heading].tolist()
+    names = [name.strip() for name in names[: rows.shape[1]]] + [""] * (rows.shape[1] - len(names))
+    _check_widths(rows[data.any(axis=1)[rows.index]], names, separator)
+    rows = rows.set_axis([name or str(n) for n, name in enumerate(names, 1)], axis=1)
+    return Table(rows, lines.drop(heading, errors="ignore"), separator in ", \0")
 
 
 def fold(name: str) -> str:
-    """Names are alike whatever their case, accents' form and outer spaces."""
+    """A name in a form that ignores its case, its accents' form and its outer spaces."""
     return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def _separator(lines: pd.Series) -> str:
+    """The first that most lines have, and that leaves a column of numbers."""
+    sample = sample_of(lines).str.replace(r'^"([^"]*)"$|"[^"]*"', "1", regex=True)
+    heading = "".join(lines[~is_number(lines).cummax()].tail(1))
+    for separator in "\t;|, ":
+        within_numbers = heading and separator not in heading and holds_numbers(sample)  # as in 1,5
+        if sample.str.contains(separator, regex=False).mean() > 0.5 and not within_numbers:
+            cells = _split(sample.str.replace('"', ""), separator)
+            if any(holds_numbers(cells[n].iloc[len(cells) // 2 :]) for n in cells):
+                return separator
+    return "\0"  # one column
+
+
+def _split(lines: pd.Series, separator: str) -> pd.DataFrame:
+    """The cells of each row that has any, by the row's first line."""
+    texts = (lines + "\n").tolist()
+    # Full-width digits and no-break spaces become plain, but a footnote's ² does not become a 2.
+    letters = [c for c in set("".join(texts)) if unicodedata.category(c) != "No"]
+    plain = {ord(c): unicodedata.normalize("NFKC", c).replace("\u2212", "-") for c in letters}
+    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True)
+    rows, line = {}, 1
+    try:
+        for row in reader:
+            if reader.line_num > line:  # a stray quotation mark would swallow the next rows
+                next(csv.reader(texts[line - 1 : reader.line_num], reader.dialect, strict=True))
+            if len(row) > 10_000:
+                raise HcpError("A row has over 10,000 cells. Write one value a row.")
+            if "".join(row).strip():
+                rows[line] = [cell.translate(plain).strip() for cell in row]
+            line = reader.line_num + 1
+    except csv.Error:
+        raise HcpError(f"A cell in line {line} does not end. Close its quotation mark.") from None
+    cells = pd.DataFrame(list(rows.values()), list(rows), dtype=object)
+    return cells.where(cells.notna(), "")
+
+
+def _data_cells(cells: pd.DataFrame) -> pd.DataFrame:
+    """For each column of numbers or dates, whether a cell is like most in the lower half."""
+    numbers, dates = {}, {}
+    for n, usual in cells.iloc[len(cells) // 2 :].items():
+        if holds_numbers(usual):
+            codes = usual.str.match("[A-Z]").mean() > 0.5  # else XYZ40 is a name, and no money
+            numbers[n] = is_number(cells[n]) & (codes | ~cells[n].str.match("[A-Z]"))
+        elif usual.str.contains(r"\d\W+\d|\d{4}|-\d\d").mean() > 0.5:
+            dates[n] = cells[n].str.contains(r"\d\d|\d\W\d") & ~cells[n].str.match(_COMMENT)
+    if not numbers:
+        raise HcpError("No column holds numbers. Write one value a row, such as 12.5.")
+    return pd.DataFrame(numbers | dates).astype(bool)
+
+
+def _heading(above: pd.DataFrame, data: pd.DataFrame, comment: pd.Series, name: str | None) -> int:
+    """The last line with the most words over the data, or 0 if no line has mostly words."""
+    words = ~data & ~above[data.columns].apply(is_missing).astype(bool)
+    scores = words.sum(axis=1) - data.sum(axis=1)
+    scores = scores.mask(comment & (scores > 0), 0.5)  # a comment serves only if nothing else does
+    if name and not (name.isdigit() and int(name) <= above.shape[1]):
+        scores[above.map(fold).eq(fold(name)).any(axis=1)] = above.shape[1] + 1
+    return int(scores[::-1].idxmax()) if scores.max() > 0 else 0
+
+
+def _check_widths(rows: pd.DataFrame, names: list[str], separator: str) -> None:
+    """A cell too many or, between spaces, too few would put a value into the wrong column."""
+    widths = ((rows != "") * (rows.columns + 1)).max(axis=1)
+    odd = widths > max([widths.median(), *(n for n, name in enumerate(names, 1) if name)])
+    if separator == " ":
+        odd |= (widths > 1) & (widths < widths.median())
+    if odd.any():
+        raise HcpError(
+            f"Line {odd.idxmax()} has more or fewer cells than the others. Put quotation marks "
+            "around a cell that holds the separator, and write NA in an empty one."
+        )

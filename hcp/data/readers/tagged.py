@@ -1,13 +1,14 @@
 """Sentences with a tag for each word: SNIPS's layout, or CoNLL columns."""
 
-import itertools
+import logging
 import re
-from collections import Counter
+import statistics
 from pathlib import Path
 
-from hcp.data.readers.text import fields, read_text
+from hcp.data.readers.text import fields, passed_over, read_text
 from hcp.errors import HcpError
 
+log = logging.getLogger(__name__)
 Sentence = tuple[list[str], list[str]]  # words and tags
 PARTS = ("train", "valid", "test")
 _TAG = re.compile(r"O|[BIESLUM]-\S+")
@@ -15,7 +16,7 @@ _CHUNK = re.compile(r"O|.-(ADJP|ADVP|CONJP|INTJ|LST|NP|PP|PRT|SBAR|UCP|VP)")  # 
 
 
 def read_tagged(path: Path, encoding: str, column: str | None = None) -> list[list[Sentence]]:
-    """Three parts if the folder has them, else one."""
+    """The sentences of a file or a folder: in three parts if the folder has them, else in one."""
     if not path.is_dir():
         return [_conll(path, encoding, column)]
     if column:
@@ -25,94 +26,79 @@ def read_tagged(path: Path, encoding: str, column: str | None = None) -> list[li
 
 
 def check_sentence(words: list[str], tags: list[str], where: str) -> Sentence:
-    if len(words) != len(tags) or not words:
+    if len(words) != len(tags) or not len(words):
         raise HcpError(f"{where} has {len(words)} words and {len(tags)} tags.")
-    for tag in itertools.filterfalse(_TAG.fullmatch, tags):
-        raise HcpError(f"{where} has the tag {tag!r}. Tags are O, or like B-city and I-city.")
+    for tag in tags:
+        if not _TAG.fullmatch(tag):
+            raise HcpError(f"{where} has the tag {tag!r}. Tags are O, or like B-city and I-city.")
     return words, tags
 
 
-def _lines(path: Path, encoding: str) -> list[str]:
-    return read_text(path, encoding).rstrip().split("\n")
-
-
 def _parallel(folder: Path, encoding: str) -> list[Sentence]:
-    words, tags = (
-        list(map(fields, _lines(folder / name, encoding))) for name in ("seq.in", "seq.out")
-    )
+    words = read_text(folder / "seq.in", encoding).rstrip().split("\n")
+    tags = read_text(folder / "seq.out", encoding).rstrip().split("\n")
     if len(words) != len(tags):
         raise HcpError(f"In {folder}, seq.in has {len(words)} lines and seq.out {len(tags)}.")
-    pairs = enumerate(zip(words, tags, strict=True), 1)
+    pairs = enumerate(zip(map(fields, words), map(fields, tags), strict=True), 1)
     return [check_sentence(*pair, f"Line {n} in {folder}") for n, pair in pairs if any(pair)]
 
 
 def _conll(path: Path, encoding: str, column: str | None) -> list[Sentence]:
-    """A line a word. A blank line ends a sentence."""
-    lines = _lines(path, encoding)
-    tabbed = 2 * sum("\t" in line for line in lines) > sum(bool(line.strip()) for line in lines)
-    rows = [
-        (n, _cells(line, tabbed)) for n, line in enumerate(lines, 1) if not _is_remark(line, tabbed)
-    ]
-    groups = itertools.groupby(rows, lambda row: any(row[1]))
-    sentences = [list(group) for filled, group in groups if filled]
-    if sentences and not any(map(_TAG.fullmatch, sentences[0][0][1])) and len(rows) > 1:
-        del sentences[0][0]  # a heading
-    words = [row for sentence in sentences for row in sentence]
-    if not words:
-        raise HcpError(f"{path} has no words.")
-    width = Counter(len(cells) for _, cells in words).most_common(1)[0][0]
-    for n, cells in words:
-        if len(cells) != width or width < 2:
+    """Reads a word from each line. A blank line ends a sentence."""
+    lines = read_text(path, encoding).split("\n")
+    rows = [fields(line) for line in lines]
+    if 2 * sum("\t" in line for line in lines) > sum(map(bool, rows)):
+        rows = [[cell.strip(" ") for cell in line.rstrip("\t ").split("\t")] for line in lines]
+    usual = [row for row in rows if any(row) and not row[0].startswith("#")] or [[""]]
+    width = max(2, statistics.mode(map(len, usual)))
+    word, tag = _columns(path, [row for row in usual if len(row) == width], width, column)
+
+    sentences: list[Sentence] = [([], [])]
+    skipped: dict[int, str] = {}
+    for n, row in enumerate(rows, 1):
+        if not any(row):
+            sentences.append(([], []))
+            continue
+        tagged = len(row) == width and _TAG.fullmatch(row[tag])
+        comment = row[0].startswith("#") and not (tagged and word == 0 and "=" not in row[1:])
+        heading = row is usual[0] and len(usual) > 1 and not any(map(_TAG.fullmatch, row))
+        if comment or heading or row[0] == "-DOCSTART-":
+            skipped[n] = lines[n - 1]
+        elif len(row) != width:
             raise HcpError(
-                f"Line {n} of {path} has {len(cells)} columns, and should have {max(width, 2)}. "
+                f"Line {n} of {path} has {len(row)} columns, and should have {width}. "
                 "A word may hold a space only if tabs separate the columns."
             )
-
-    tag = _tag_column(path, [cells for _, cells in words], column)
-    numbered = all(
-        cells[0] in (str(k), str(k + 1))
-        for sentence in sentences
-        for k, (_, cells) in enumerate(sentence)
-    )
-    word = next(n for n in range(width) if n != tag and not (n == 0 and numbered and width > 2))
-    for n, cells in words:
-        check_sentence([cells[word]], [cells[tag]], f"Line {n} of {path}")
-    return [([c[word] for _, c in s], [c[tag] for _, c in s]) for s in sentences if s]
-
-
-def _cells(line: str, tabbed: bool) -> list[str]:
-    return [cell.strip(" ") for cell in line.rstrip("\t ").split("\t")] if tabbed else fields(line)
+        else:
+            check_sentence([row[word]], [row[tag]], f"Line {n} of {path}")
+            sentences[-1][0].append(row[word])
+            sentences[-1][1].append(row[tag])
+    said = f"In {path}, column {word + 1} has the words and column {tag + 1} their tags."
+    if skipped:
+        log.warning("%s %s They count as headings or comments.", said, *passed_over(skipped))
+    else:
+        log.info("%s", said)
+    return [sentence for sentence in sentences if sentence[0]]
 
 
-def _is_remark(line: str, tabbed: bool) -> bool:
-    """A word may begin with # too, but it has a tag, and is no `# key = value`."""
-    if not line.startswith("#"):
-        return line.startswith("-DOCSTART-")
-    cells = _cells(line, tabbed)
-    sentence = not tabbed and cells[0] == "#" and any(cell.islower() for cell in cells)
-    return sentence or "=" in cells[1:] or not any(map(_TAG.fullmatch, cells[1:]))
+def _columns(path: Path, rows: list[list[str]], width: int, chosen: str | None) -> tuple[int, int]:
+    """The positions of the words and of the tags."""
 
+    def share(n: int, pattern: re.Pattern[str]) -> float:
+        return sum(bool(pattern.fullmatch(row[n])) for row in rows) / max(len(rows), 1)
 
-def _tag_column(path: Path, rows: list[list[str]], column: str | None) -> int:
-    columns = list(zip(*rows, strict=True))
-    if column is not None:
-        if column not in map(str, range(1, len(columns) + 1)):
-            raise HcpError(
-                f"For {path}, `column` should be the number of the tags' column, from 1."
-            )
-        return int(column) - 1
-    tagged = [
-        n
-        for n, cells in enumerate(columns)
-        if 2 * sum(map(bool, map(_TAG.fullmatch, cells))) > len(cells)
-    ]
+    tags = [n for n in range(width) if share(n, _TAG) > 0.5] or [width - 1]
     chunks = [
-        n
-        for n in tagged[:-1]
-        if all(map(_CHUNK.fullmatch, columns[n])) and set(columns[n]) != {"O"}
+        n for n in tags[:-1] if share(n, re.compile("O")) < share(n, _CHUNK) == share(n, _TAG)
     ]
-    tagged = [n for n in tagged if n not in chunks]
-    if len(tagged) > 1:
-        numbers = " and ".join(str(n + 1) for n in tagged)
+    tags = [n for n in tags if n not in chunks]
+    if chosen is not None:
+        tags = [n for n in range(width) if str(n + 1) == chosen]
+        if not tags:
+            raise HcpError(f"For {path}, `column` should be the tags' number, from 1 to {width}.")
+    if len(tags) > 1:
+        numbers = " and ".join(str(n + 1) for n in tags)
         raise HcpError(f"In {path}, columns {numbers} hold tags. Set `column` to the one to learn.")
-    return tagged[0] if tagged else len(columns) - 1
+    others = [n for n in range(width) if n != tags[0]]
+    numbered = len(others) > 1 and share(others[0], re.compile(r"\d+")) > 0.9
+    return others[1] if numbered else others[0], tags[0]

@@ -2,12 +2,19 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from hcp.data.corpus import normalise, read_chunks
 from hcp.errors import HcpError
 
 MAX_BYTES = 200_000_000
+# Scripts without spaces: Thai and Lao, Burmese, Khmer, Japanese kana, and Chinese characters.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\uff66-\uff9f"
+    "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+)
 
 
 def check_size(path: Path) -> None:
@@ -23,13 +30,33 @@ def read_text(path: Path, encoding: str) -> str:
     return text
 
 
+def require_unicode(words: Iterable[str]) -> None:
+    """Refuses half of a surrogate pair, which a Python string can hold and no file can."""
+    for word in words:
+        if re.search("[\ud800-\udfff]", word):
+            raise HcpError(f"{word!r} is no Unicode text: it has a lone surrogate.")
+
+
 def fields(line: str) -> list[str]:
     """Only ASCII spaces and tabs separate: a no-break space is a part of its word."""
     return list(filter(None, line.replace("\t", " ").split(" ")))
 
 
-def tokens(text: str) -> list[str]:
-    """Lower-case words, and punctuation marks. Scripts without spaces must be segmented first."""
+def tokens(text: str, by_character: bool = True) -> list[str]:
+    """Lower-case words, and punctuation marks. `by_character` splits scripts without spaces."""
     text = normalise(text).lower().translate(str.maketrans("\u2018\u2019\u201c\u201d", "''\"\""))
-    marks = re.escape("".join(c for c in set(text) if unicodedata.category(c)[0] in "PS") + "'")
-    return re.findall(rf"[^\s{marks}]+(?:'[^\s{marks}]+)*|-+|\S", text)
+    alone = re.escape("".join(c for c in set(text) if unicodedata.category(c)[0] in "PS") + "'")
+    if by_character:
+        alone += UNSPACED
+    return re.findall(rf"[^\s{alone}]+(?:'[^\s{alone}]+)*|-+|\S", text)
+
+
+def passed_over(lines: Mapping[Any, Any]) -> list[str]:
+    """A sentence that counts these lines, given by number, and quotes the first and last few."""
+    if not lines:
+        return []
+    numbers = list(lines)
+    quoted = [f"line {n} ({str(lines[n])[:40]!r})" for n in numbers[:3] + numbers[3:][-2:]]
+    if len(lines) > len(quoted):
+        return [f"Passed over {len(lines):,} lines, among them {', '.join(quoted)}."]
+    return [f"Passed over {', '.join(quoted)}."]
