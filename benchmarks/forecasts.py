@@ -4,6 +4,7 @@ import functools
 import importlib
 import itertools
 import logging
+import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -75,8 +76,12 @@ def holt_winters(past: pd.Series, year: int, always_trend: bool) -> np.ndarray:
     from statsmodels.tsa.holtwinters import ExponentialSmoothing
 
     values, fits = past.interpolate().to_numpy(), []
-    seasons = [None] + ["add"] * (year > 1) + ["mul"] * int(year > 1 and values.min() > 0)
-    trends = [("add", False)] + [(None, False), ("add", True)] * (not always_trend)
+    seasons: list[str | None] = [None]
+    if year > 1:
+        seasons += ["add", "mul"] if values.min() > 0 else ["add"]
+    trends: list[tuple[str | None, bool]] = [("add", False)]
+    if not always_trend:
+        trends += [(None, False), ("add", True)]
     start = "heuristic" if year > 12 else "estimated"
     with warnings.catch_warnings(action="ignore"):
         for season, (trend, damped) in itertools.product(seasons, trends):
@@ -95,25 +100,28 @@ def error(method: Callable[..., Any], series: pd.Series, year: int) -> float:
 
 def report(data_dir: str | None, only_tuning: bool = False) -> None:
     logging.getLogger("hcp").setLevel(logging.ERROR)
-    table("Series", "Tuned on", "hcp", "Simple rule", "Exponential smoothing", "hcp / smoothing")
+    table("Series", "Tuned on", "hcp", "Simple rule", "Holt-Winters", "Ratio", "CPU seconds a fit")
     ratios: dict[bool, list[float]] = {True: [], False: []}
     for real in (real for real in SERIES if real.tuned_on or not only_tuning):
         series = load(real, data_dir)
         if series is None:
-            row(real.name, "", f"no series/{real.source} in the data folder", "", "", "")
+            row(real.name, "", f"no series/{real.source} in the data folder", "", "", "", "")
             continue
-        own, rule = (error(method, series, real.year) for method in (ours, simple_rule))
+        started = time.process_time()
+        own = error(ours, series, real.year)
+        seconds = (time.process_time() - started) / ORIGINS
+        rule = error(simple_rule, series, real.year)
         forms = (functools.partial(holt_winters, always_trend=always) for always in (False, True))
-        peer = min(
-            error(form, series, real.year) for form in forms
-        )  # with hindsight, in its favour
+        peer = min(error(form, series, real.year) for form in forms)  # with hindsight
         ratios[real.tuned_on].append(own / peer)
-        missed = " (missed)" * (real.regular and own > rule)
-        cells = f"{own:.3g}{missed}", f"{rule:.3g}", f"{peer:.3g}", f"{own / peer:.2f}"
-        row(real.name + "*" * real.regular, "yes" if real.tuned_on else "no", *cells)
-    for name, own_ratios in {
-        "all": ratios[True] + ratios[False],
-        "those not tuned on": ratios[False],
-    }.items():
-        if own_ratios:
-            row(f"Mean of {name}", "", "", "", "", f"**{np.mean(own_ratios):.2f}**")
+        name = f"{real.name}*" if real.regular else real.name
+        shown = f"{own:.3g} (missed)" if real.regular and own > rule else f"{own:.3g}"
+        cells = shown, f"{rule:.3g}", f"{peer:.3g}", f"{own / peer:.2f}", f"{seconds:.1f}"
+        row(name, "yes" if real.tuned_on else "no", *cells)
+    groups = {
+        "Mean of all": ratios[True] + ratios[False],
+        "Mean of those not tuned on": ratios[False],
+    }
+    for name, group in groups.items():
+        if group:
+            row(name, "", "", "", "", f"**{np.mean(group):.2f}**", "")

@@ -14,6 +14,7 @@ WORTH = 0.9  # a trend or a season must leave at most this share of the error
 LONG_SEASON = 30  # a longer season keeps one shape, since statsmodels' filter would be too slow
 HARMONICS = 4  # the waves in the shape of a long season that was seen only a few times
 _JUDGED, _FITTED = 4000, 1000  # the latest values that choose the form, and that set the rates
+_FIRST_SEASONS = 5  # as in statsmodels' own heuristic, which takes no missing values
 _BOUNDS = [(1e-4, 1 - 1e-4)] * 3 + [(0.8, 1)]  # of the level's, slope's and shape's rates; damping
 
 
@@ -107,10 +108,11 @@ def _model(
     """statsmodels' model of the values, and the fixed shape that was taken out of them first."""
     from statsmodels.tsa.statespace.exponential_smoothing import ExponentialSmoothing
 
-    shape = season_shape(sample, season)
+    changing = 1 < season <= LONG_SEASON
+    shape = season_shape(sample[: _FIRST_SEASONS * season] if changing else sample, season)
     times, early = early_values(sample, shape)
     slope, start = np.polyfit(times, early, 1)
-    if 1 < season <= LONG_SEASON:
+    if changing:
         options |= {"seasonal": season, "initial_seasonal": shape[::-1]}
         shape = np.zeros(1)
     model = ExponentialSmoothing(
@@ -135,8 +137,8 @@ def early_values(sample: np.ndarray, shape: np.ndarray) -> tuple[np.ndarray, np.
 
 def season_shape(values: np.ndarray, season: int) -> np.ndarray:
     """The mean departure from a running mean, at each step of the season."""
-    if season == 1:
-        return np.zeros(1)
+    if season == 1 or np.isnan(values).all():
+        return np.zeros(season)
     times = np.arange(len(values))
     whole = np.interp(times, times[~np.isnan(values)], values[~np.isnan(values)])
     weights = np.convolve(np.ones(season), [0.5, 0.5]) if season % 2 == 0 else np.ones(season)

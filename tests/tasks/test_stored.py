@@ -20,4 +20,7 @@ def test_a_stored_model_answers_as_it_did_and_again_after_saving(name, tmp_path)
         said = answers(name, hcp.load(path))
         assert said.keys() == EXPECTED[name].keys()
         for key, expected in EXPECTED[name].items():
-            assert said[key] == pytest.approx(expected, rel=1e-5, abs=1e-5), key
+            if key in ("forecast", "continued", "samples", "perplexity"):
+                assert said[key] == pytest.approx(expected, rel=1e-5, abs=1e-5), key
+            else:
+                assert said[key] == expected

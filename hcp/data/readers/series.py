@@ -15,7 +15,7 @@ from hcp.data.calendars import Series, on_steps
 from hcp.data.readers import numbers
 from hcp.data.readers.table import Table, fold, read_table
 from hcp.data.readers.text import passed_over, read_text
-from hcp.data.readers.times import Columns, Times, dates_from, find_times, plain_numbers
+from hcp.data.readers.times import Columns, Times, find_times, ordering
 from hcp.errors import HcpError
 from hcp.settings import Settings
 
@@ -96,8 +96,7 @@ def _chosen_columns(rows: pd.DataFrame, settings: Settings) -> tuple[pd.Series, 
     if settings.time is None:
         times = find_times(others, settings.dates)
     elif fold(settings.time) != "none":
-        n = _position("time", settings.time, others)
-        times = dates_from(n, others, settings.dates) or Times([n], plain_numbers(others[n]))
+        times = ordering(_position("time", settings.time, others), others, settings.dates)
     candidates = [n for n in candidates if not times or n not in times.columns]
     if len(candidates) == 1:
         return columns[candidates[0]], times

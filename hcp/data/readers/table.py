@@ -1,6 +1,7 @@
 """A table of text, as people save it: its separator, its heading and the rows below that."""
 
 import csv
+import itertools
 import unicodedata
 from typing import NamedTuple
 
@@ -20,7 +21,8 @@ class Table(NamedTuple):
 
 def read_table(text: str, wanted: str | None) -> Table:
     """If several rows could be the heading, it is the one with the `wanted` name."""
-    lines = pd.Series(text.split("\n"), range(1, text.count("\n") + 2), dtype=object).str.strip(" ")
+    texts = [line.strip(" ") for line in _plain(text).split("\n")]
+    lines = pd.Series(texts, range(1, len(texts) + 1), dtype=object)
     separator = _separator(lines[(lines != "") & ~lines.str.match(_COMMENT + r"\W*(?:\s|$)")])
     cells = _split(lines, separator)
     lines, data = lines[cells.index], _data_cells(cells)
@@ -43,14 +45,22 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
+def _plain(text: str) -> str:
+    """With plain digits and spaces for full-width ones. A footnote's ² does not become a 2."""
+    changed = [c for c in set(text) if unicodedata.category(c) not in ("No", "Po")]
+    plain = {ord(c): unicodedata.normalize("NFKC", c) for c in [*changed, "\uff0e", "\uff05"]}
+    return text.translate(plain).replace("\u2212", "-")
+
+
 def _separator(lines: pd.Series) -> str:
     """The first that most lines have, and that leaves a column of numbers."""
-    sample = sample_of(lines).str.replace(r'^"([^"]*)"$|"[^"]*"', "1", regex=True)
+    sample = sample_of(lines)
+    unquoted = sample.str.replace(r'"[^"]*"', "x", regex=True)
     heading = "".join(lines[~is_number(lines).cummax()].tail(1))
     for separator in "\t;|, ":
         within_numbers = heading and separator not in heading and holds_numbers(sample)  # as in 1,5
-        if sample.str.contains(separator, regex=False).mean() > 0.5 and not within_numbers:
-            cells = _split(sample.str.replace('"', ""), separator)
+        if unquoted.str.contains(separator, regex=False).mean() > 0.5 and not within_numbers:
+            cells = _split(sample[sample.str.count('"') % 2 == 0], separator)
             if any(holds_numbers(cells[n].iloc[len(cells) // 2 :]) for n in cells):
                 return separator
     return "\0"  # one column
@@ -59,9 +69,6 @@ def _separator(lines: pd.Series) -> str:
 def _split(lines: pd.Series, separator: str) -> pd.DataFrame:
     """The cells of each row that has any, by the row's first line."""
     texts = (lines + "\n").tolist()
-    # Full-width digits and no-break spaces become plain, but a footnote's ² does not become a 2.
-    letters = [c for c in set("".join(texts)) if unicodedata.category(c) != "No"]
-    plain = {ord(c): unicodedata.normalize("NFKC", c).replace("\u2212", "-") for c in letters}
     reader = csv.reader(texts, delimiter=separator, skipinitialspace=True)
     rows, line = {}, 1
     try:
@@ -71,12 +78,12 @@ def _split(lines: pd.Series, separator: str) -> pd.DataFrame:
             if len(row) > 10_000:
                 raise HcpError("A row has over 10,000 cells. Write one value a row.")
             if "".join(row).strip():
-                rows[line] = [cell.translate(plain).strip() for cell in row]
+                rows[line] = [cell.strip() for cell in row]
             line = reader.line_num + 1
     except csv.Error:
         raise HcpError(f"A cell in line {line} does not end. Close its quotation mark.") from None
-    cells = pd.DataFrame(list(rows.values()), list(rows), dtype=object)
-    return cells.where(cells.notna(), "")
+    columns = itertools.zip_longest(*rows.values(), fillvalue="")
+    return pd.DataFrame(dict(enumerate(columns)), list(rows), dtype=object)
 
 
 def _data_cells(cells: pd.DataFrame) -> pd.DataFrame:

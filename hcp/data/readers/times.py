@@ -10,6 +10,9 @@ from hcp.data.readers.numbers import as_text, holds_numbers, sample_of
 from hcp.errors import HcpError
 
 _YEAR = r"(?:1[5-9]|2[01])\d\d"
+_MONTH_AND_YEAR = r"^(?:[A-Z][a-z]{2}[- ]\d\d|\d\d-[A-Z][a-z]{2})$"
+# A cell that looks like a date. One that then cannot be read is refused, and never passed by.
+_DATE = rf"^{_YEAR}[-./ MQ年]|[-./ ]{_YEAR}\b(?!-)|^\d\d?[-./]\w+[-./]\d\d\b|{_MONTH_AND_YEAR}"
 _ZONE = r"(?<=:\d\d)(\.\d+)? ?(Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?)$"
 _THREE_NUMBERS = r"^(\d\d?)[-./](\d\d?)[-./](\d{4}|\d\d)\b,?"
 _ORDERS = {"dmy": r"\3-\2-\1", "mdy": r"\3-\1-\2", "ymd": r"\1-\2-\3"}
@@ -28,10 +31,10 @@ class Times(NamedTuple):
 def find_times(columns: Columns, order: str | None) -> Times | None:
     """The finest dates in these columns, or else a first column that counts the rows."""
     numeric = [n for n in columns if holds_numbers(columns[n])]
-    found = list(filter(None, (dates_from(n, columns, order) for n in columns)))
+    found = list(filter(None, (_dates_from(n, columns, order) for n in columns)))
     found = [times for times in found if times.columns[0] not in numeric] or found
     if not found:
-        first = plain_numbers(columns[0]) if 0 in numeric else pd.Series([], dtype=float)
+        first = _numbers(columns[0]) if 0 in numeric else pd.Series([], dtype=float)
         return Times([0], first, orders=False) if counts_evenly(first.dropna()) else None
     best = max(found, key=lambda times: times.values.nunique())
     for other in found:
@@ -41,20 +44,21 @@ def find_times(columns: Columns, order: str | None) -> Times | None:
     return best
 
 
-def dates_from(n: int, columns: Columns, order: str | None) -> Times | None:
+def _dates_from(n: int, columns: Columns, order: str | None) -> Times | None:
     """The dates in column `n`. While they repeat, a month, day or hour beside them is added."""
     used, text = [n], as_text(columns[n])
     dates = _dates(columns[n], order)
     if dates is None:
         return None
     nearest = sorted(columns.keys() - {n}, key=lambda m: (abs(m - n), -m))[:3]
-    for m in nearest + nearest:  # a day that stands before its month gets a second turn
-        part, numbers = as_text(columns[m]), plain_numbers(columns[m])
+    for m in nearest + nearest[::-1]:  # a day that stands before its month gets a second turn
+        numbers = _numbers(columns[m])
         could_be_labels = numbers.nunique() not in (0, 24) and dates.dt.day.max() > 1
         if m in used or dates.dropna().is_unique or could_be_labels:
             continue
+        part = as_text(columns[m]).str.zfill(2)
         if numbers.max() == 4 and text.str.fullmatch(_YEAR).any():
-            part = "Q" + part
+            part = "Q" + as_text(numbers)
         finer = _written_dates(text + " " + part, order)
         if finer.nunique() > dates.nunique() and finer.count() > 0.9 * dates.count():
             used, text, dates = [*used, m], text + " " + part, finer
@@ -63,7 +67,14 @@ def dates_from(n: int, columns: Columns, order: str | None) -> Times | None:
     return Times(used, dates)
 
 
-def plain_numbers(column: pd.Series) -> pd.Series:
+def ordering(n: int, columns: Columns, order: str | None) -> Times:
+    """The dates, numbers or times of day in the column that the user chose."""
+    clock = as_text(columns[n]).str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
+    seconds = pd.to_timedelta(clock, errors="coerce").dt.total_seconds()
+    return _dates_from(n, columns, order) or Times([n], _numbers(columns[n]).fillna(seconds))
+
+
+def _numbers(column: pd.Series) -> pd.Series:
     """NaN for a cell that is no number, or has a unit."""
     if column.dtype.kind != "f":
         column = pd.to_numeric(as_text(column).str.replace(",", "."), errors="coerce")
@@ -75,13 +86,11 @@ def _dates(column: pd.Series, order: str | None) -> pd.Series | None:
     if column.dtype.kind == "M":
         return column
     if not holds_numbers(column):
-        # Rows are never taken as they stand beside dates in a spelling that cannot be read.
-        sample = sample_of(column)
-        has_year = sample.str.contains(rf"^{_YEAR}[-./年]|(?:[-./ ]|FY){_YEAR}$").mean() > 0.5
-        if has_year or 2 * _written_dates(sample, order, ask=False).count() > len(sample):
-            return _written_dates(column, order)
-        return None
-    numbers = plain_numbers(column)
+        years = as_text(column.str.extract(rf"^(?:FY ?)?({_YEAR})(?:[-/]\d\d)?$")[0])
+        if years.nunique() > 0.9 * len(years):  # such as FY2020, or 2020/21
+            return _parsed(years)
+        return _written_dates(column, order) if column.str.contains(_DATE).mean() > 0.5 else None
+    numbers = _numbers(column)
     low, high = numbers.min(), numbers.max()
     if as_text(sample_of(numbers).dropna()).str.fullmatch(rf"{_YEAR}(?:\d\d){{0,2}}").mean() == 1:
         return _parsed(as_text(numbers))  # such as 2024, 202401 and 20240131
@@ -93,7 +102,7 @@ def _dates(column: pd.Series, order: str | None) -> pd.Series | None:
     return None
 
 
-def _written_dates(text: pd.Series, order: str | None, ask: bool = True) -> pd.Series:
+def _written_dates(text: pd.Series, order: str | None) -> pd.Series:
     """Of the ways to read a date such as 01/02/03, the one that spaces the rows most evenly."""
     if text.str.match(_THREE_NUMBERS).mean() <= 0.5:
         return _in_their_zone(text)
@@ -103,7 +112,7 @@ def _written_dates(text: pd.Series, order: str | None, ask: bool = True) -> pd.S
     }
     most = max(dates.count() for dates in readings.values())
     best = {name: dates for name, dates in readings.items() if dates.count() == most}
-    if ask and {"dmy", "mdy"} <= best.keys() and not best["dmy"].rank().equals(best["mdy"].rank()):
+    if {"dmy", "mdy"} <= best.keys() and not best["dmy"].rank().equals(best["mdy"].rank()):
         line = (best["dmy"].rank() > best["mdy"].rank()).idxmax()
         raise HcpError(
             f"In {text[line]!r} (line {line}), day and month could be swapped, and that would "
