@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from hcp.data.readers.labelled import Labelled, as_sequences, read_labelled
-from hcp.data.readers.text import require_unicode
 from hcp.errors import HcpError
 from hcp.settings import Settings
 from hcp.tasks.model import Candidates, Tally, TaskModel
-from hcp.tasks.sequences import Data, Sequences
+from hcp.tasks.sequences import Data, Sequences, require_unicode
 
 
 def commonest_label(data: Data) -> Candidates:

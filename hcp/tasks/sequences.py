@@ -1,6 +1,7 @@
 """Sequences of any lengths, laid end to end."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -40,6 +41,13 @@ class Data(NamedTuple):
     test: Sequences
     outputs: int
     codec: dict[str, Any]  # scaling and vocabularies, from the training part alone
+
+
+def require_unicode(words: Iterable[str]) -> None:
+    """Refuses half of a surrogate pair, which a Python string can hold and no file can."""
+    for word in words:
+        if re.search("[\ud800-\udfff]", word):
+            raise HcpError(f"{word!r} is no Unicode text: it has a lone surrogate.")
 
 
 def split(items: Sequence[T], what: str) -> list[list[T]]:

@@ -67,8 +67,8 @@ class Forecaster(TaskModel):
     @classmethod
     def prepare(cls, raw: Any, settings: Settings) -> Data:
         """The first 70% trains, the next 15% validates, and the last 15% is the test."""
-        if not isinstance(raw, Series | pd.DataFrame) and settings.column is not None:
-            raise HcpError("`column` has no meaning for data of one column.")
+        if not isinstance(raw, Series | pd.DataFrame) and (settings.column or settings.decimal):
+            raise HcpError("`column` and `decimal` have no meaning for a row of numbers.")
         values, calendar = raw if isinstance(raw, Series) else as_series(raw, settings)
         if len(values) < SHORTEST:
             raise HcpError(
@@ -84,8 +84,7 @@ class Forecaster(TaskModel):
             smoothing = choose(values[:first], seasons, positive=not (values <= 0).any())
         if smoothing:
             steady = np.log(values) if smoothing.logarithmic else values
-            forecasts, _ = smoothing.follow(steady, steady[:first])
-            expected = forecasts[0]
+            expected, _ = smoothing.follow(steady, steady[:first])
             left, mean = steady - expected, 0.0
             codec |= _after_the_whole_series(smoothing, steady)
         else:
@@ -166,8 +165,8 @@ class Forecaster(TaskModel):
                 raise HcpError("This model forecasts only positive series. Fit one to this series.")
             values = np.log(values)
         if "rates" in stored:
-            forecasts, outlook = Smoothing(**stored).follow(values, values)
-            return values - forecasts[0], outlook.ahead(steps)
+            expected, outlook = Smoothing(**stored).follow(values, values)
+            return values - expected, outlook.ahead(steps)
         averaged = AveragedSmoothing(stored, values)
         left = values - [averaged.advance(value) for value in values]
         return left, np.array([averaged.advance(None) for _ in range(steps)])
@@ -231,8 +230,8 @@ def _after_the_whole_series(chosen: Smoothing, values: np.ndarray) -> dict[str, 
     """The codec's entries for forecasting. Unlike the scores, they have rates from all values."""
     recent = _recent(values, chosen.season)
     smoothing = Smoothing.fitted(recent, chosen.season, chosen.logarithmic)
-    forecasts, outlook = smoothing.follow(recent, recent)
-    surprises = _for_json(recent - forecasts[0])
+    expected, outlook = smoothing.follow(recent, recent)
+    surprises = _for_json(recent - expected)
     return {"smoothing": smoothing._asdict(), "outlook": outlook._asdict(), "surprises": surprises}
 
 

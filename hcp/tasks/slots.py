@@ -9,12 +9,12 @@ import numpy as np
 
 from hcp.data.corpus import normalise
 from hcp.data.readers.tagged import Sentence, check_sentence, read_tagged
-from hcp.data.readers.text import read_text, require_unicode
+from hcp.data.readers.text import read_text
 from hcp.data.symbols import as_text
 from hcp.errors import HcpError
 from hcp.settings import Settings
 from hcp.tasks.model import Candidates, Tally
-from hcp.tasks.sequences import Data, Sequences, split, windows
+from hcp.tasks.sequences import Data, Sequences, require_unicode, split, windows
 from hcp.tasks.words import EDGE, WordModel, numbered, numbering, vocabulary
 
 

@@ -3,9 +3,8 @@
 Each value is what the smoothing expected, plus a surprise. The network learns the surprises.
 """
 
-import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +13,14 @@ WORTH = 0.9  # a trend or a season must leave at most this share of the error
 LONG_SEASON = 30  # a longer season keeps one shape, since statsmodels' filter would be too slow
 HARMONICS = 4  # the waves in the shape of a long season that was seen only a few times
 _JUDGED, _FITTED = 4000, 1000  # the latest values that choose the form, and that set the rates
-_FIRST_SEASONS = 5  # as in statsmodels' own heuristic, which takes no missing values
-_BOUNDS = [(1e-4, 1 - 1e-4)] * 3 + [(0.8, 1)]  # of the level's, slope's and shape's rates; damping
+# The first guess and the limits of each rate. The slope's is a share of the level's, and the
+# shape's a share of what the level leaves.
+_RATES = {
+    "level": (0.35, 0.05, 1),
+    "slope": (0.03, 0.01, 0.3),
+    "shape": (0.6, 0.3, 1),
+    "damping": (0.98, 0.8, 1),
+}
 
 
 class Outlook(NamedTuple):
@@ -36,38 +41,77 @@ class Smoothing(NamedTuple):
 
     season: int  # its length, or 1
     logarithmic: bool
-    rates: list[float]  # in statsmodels' order, with the damping last
+    rates: list[float]  # in the order of `_RATES`
 
     @classmethod
     def fitted(cls, values: np.ndarray, season: int, logarithmic: bool) -> "Smoothing":
-        """The smoothing of this form whose rates make the latest values likeliest."""
+        """The smoothing of this form with the least error on the latest values."""
+        from scipy.optimize import minimize
+
         latest = values[-max(_FITTED, 3 * season) :]
-        model, _ = _model(latest, latest, season, concentrate_scale=True)
-        with warnings.catch_warnings(action="ignore"):
-            rates = model.fit(disp=False, return_params=True, optim_complex_step=False)
-        if not np.isfinite(rates).all():  # a series without any noise has no likelihood
-            rates = model.start_params
-        return cls(season, logarithmic, rates.tolist())
+        following = _Filter(latest, latest, season)
+        guess = [guess for guess, _, _ in _RATES.values()]
+        limits = [(low, high) for _, low, high in _RATES.values()]
+        unit = following.error(guess) or 1
+        best = minimize(lambda rates: following.error(rates) / unit, guess, bounds=limits, tol=1e-4)
+        return cls(season, logarithmic, best.x.tolist())
 
     def follow(self, values: np.ndarray, sample: np.ndarray) -> tuple[np.ndarray, Outlook]:
-        """Its forecasts as [steps ahead - 1, position], and its outlook. `sample` starts it."""
-        from statsmodels.tsa.statespace import kalman_filter
-
-        model, shape = _model(values, sample, self.season, concentrate_scale=False)
-        unneeded = kalman_filter.MEMORY_NO_PREDICTED_COV | kalman_filter.MEMORY_NO_FILTERED
-        filtered = model.filter([*self.rates, 1], return_ssm=True, conserve_memory=unneeded)
-        states = filtered.predicted_state[:, :-1]
-        forecasts = []
-        for step in range(HORIZON):
-            fixed = np.resize(np.roll(shape, -step), len(values))
-            forecasts.append(model["design"] @ states + fixed)
-            states = model["transition"] @ states
-        _, level, slope, *seasonal = filtered.predicted_state[:, -1].tolist()
+        """What it expects of each value, and its outlook after them. `sample` sets its start."""
+        following = _Filter(values, sample, self.season)
+        states = following.states(self.rates)
+        _, level, slope, *seasonal = states[:, -1].tolist()
         if seasonal:  # the next step's part of the season, and then the past ones, latest first
             coming = [seasonal[0], *reversed(seasonal[1:])]
         else:
-            coming = np.roll(shape, -len(values)).tolist()
-        return np.vstack(forecasts), Outlook(level, slope, self.rates[-1], coming)
+            coming = np.roll(following.fixed_shape, -len(values)).tolist()
+        fixed = np.resize(following.fixed_shape, len(values))
+        expected = following.model["design"][0] @ states[:, :-1] + fixed
+        return expected, Outlook(level, slope, self.rates[-1], coming)
+
+
+class _Filter:
+    """statsmodels' model of some values, less the shape of a long season. It takes NaN."""
+
+    def __init__(self, values: np.ndarray, sample: np.ndarray, season: int) -> None:
+        from statsmodels.tsa.statespace.exponential_smoothing import ExponentialSmoothing
+
+        shape = season_shape(sample, season)
+        slope, start = np.polyfit(*early_values(sample, shape), 1)
+        changing = 1 < season <= LONG_SEASON
+        self.fixed_shape = np.zeros(1) if changing else shape
+        self.values = values - np.resize(self.fixed_shape, len(values))
+        self.model = ExponentialSmoothing(
+            self.values,
+            trend=True,
+            damped_trend=True,
+            seasonal=season if changing else None,
+            initialization_method="known",
+            initial_level=start - slope,
+            initial_trend=slope,
+            initial_seasonal=shape[::-1] if changing else None,
+            concentrate_scale=False,
+        )
+        self.model.ssm.set_conserve_memory(
+            memory_no_predicted_cov=True, memory_no_filtered=True, memory_no_gain=True
+        )
+
+    def states(self, rates: Sequence[float]) -> np.ndarray:
+        """[part, position]: the state that is expected at each value, and after the last."""
+        level, slope, shape, damping = rates
+        seasonal = [shape * (1 - level)] if self.model.seasonal else []
+        variance = 1  # which has no bearing on a forecast
+        self.model.update([level, slope * level, *seasonal, damping, variance])
+        return self.model.ssm.filter().predicted_state
+
+    def error(self, rates: Sequence[float]) -> float:
+        """The root mean squared error of the forecasts of 1 to `HORIZON` steps."""
+        states, reading = self.states(rates), self.model["design"][0]
+        misses = []
+        for further in range(HORIZON):
+            misses.append(self.values[further:] - reading @ states[:, : -1 - further])
+            reading = reading @ self.model["transition"]
+        return float(np.sqrt(np.nanmean(np.concatenate(misses) ** 2)))
 
 
 def choose(train: np.ndarray, seasons: Sequence[int] | None, positive: bool) -> Smoothing | None:
@@ -92,40 +136,13 @@ def _judged(train: np.ndarray, season: int, logarithmic: bool) -> tuple[float, S
     """The error of this form in the series' own units, and its smoothing."""
     values = np.log(train) if logarithmic else train
     smoothing = Smoothing.fitted(values, season, logarithmic)
-    forecasts, _ = smoothing.follow(values, values)
-    misses = [values[n:] - forecasts[n, : len(values) - n] for n in range(HORIZON)]
     # A season's shape was fitted to these same values, and a logarithm's errors are relative.
     free = (2 * HARMONICS if season > LONG_SEASON else season - 1) / len(train)
-    error = np.sqrt(np.nanmean(np.concatenate(misses) ** 2) * (1 + free) / (1 - free))
+    error = _Filter(values, values, season).error(smoothing.rates)
+    error *= np.sqrt((1 + free) / (1 - free))
     if logarithmic:
         error *= np.exp(np.nanmean(values))
     return float(error), smoothing
-
-
-def _model(
-    values: np.ndarray, sample: np.ndarray, season: int, **options: Any
-) -> tuple[Any, np.ndarray]:
-    """statsmodels' model of the values, and the fixed shape that was taken out of them first."""
-    from statsmodels.tsa.statespace.exponential_smoothing import ExponentialSmoothing
-
-    changing = 1 < season <= LONG_SEASON
-    shape = season_shape(sample[: _FIRST_SEASONS * season] if changing else sample, season)
-    times, early = early_values(sample, shape)
-    slope, start = np.polyfit(times, early, 1)
-    if changing:
-        options |= {"seasonal": season, "initial_seasonal": shape[::-1]}
-        shape = np.zeros(1)
-    model = ExponentialSmoothing(
-        values - np.resize(shape, len(values)),
-        trend=True,
-        damped_trend=True,
-        initialization_method="known",
-        initial_level=start - slope,
-        initial_trend=slope,
-        bounds=_BOUNDS,
-        **options,
-    )
-    return model, shape
 
 
 def early_values(sample: np.ndarray, shape: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -137,8 +154,8 @@ def early_values(sample: np.ndarray, shape: np.ndarray) -> tuple[np.ndarray, np.
 
 def season_shape(values: np.ndarray, season: int) -> np.ndarray:
     """The mean departure from a running mean, at each step of the season."""
-    if season == 1 or np.isnan(values).all():
-        return np.zeros(season)
+    if season == 1:
+        return np.zeros(1)
     times = np.arange(len(values))
     whole = np.interp(times, times[~np.isnan(values)], values[~np.isnan(values)])
     weights = np.convolve(np.ones(season), [0.5, 0.5]) if season % 2 == 0 else np.ones(season)

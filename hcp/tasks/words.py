@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from hcp.arguments import path_of
-from hcp.data.readers.text import require_unicode
 from hcp.data.readers.word2vec import check_vectors_output, write_vectors
 from hcp.tasks.model import TaskModel
+from hcp.tasks.sequences import require_unicode
 from hcp.training.model import Shapes
 
 UNKNOWN, EDGE = 0, 1

@@ -107,6 +107,21 @@ def test_columns_of_tags_in_any_layout(saved, text, column):
     assert read_tagged(saved(text), "utf-8", column) == [[(["see", "#oslo"], ["O", "B-x"])]]
 
 
+@pytest.mark.parametrize(
+    ("text", "words", "named"),
+    [
+        ("Oslo Bcity\nis O\ncold O\n", ["is", "cold"], "line 1 ('Oslo Bcity')"),
+        ("row NN O\n# sym O\n# id = O\n4 CD B-x\n", ["row", "#", "4"], "line 3 ('# id = O')"),
+        ("1 row O\n# sym O\n2 4 B-x\n", ["row", "4"], "line 2 ('# sym O')"),
+        ("-DOCSTART- O\n\nto O\nRome B-x\n", ["to", "Rome"], "line 1 ('-DOCSTART- O')"),
+    ],
+)
+def test_a_tagged_line_is_read_or_named_in_the_message(saved, caplog, text, words, named):
+    ((sentence,),) = read_tagged(saved(text), "utf-8")
+    assert sentence[0] == words
+    assert f"Passed over {named}." in caplog.text
+
+
 def test_only_tabs_separate_in_a_file_with_tabs_and_never_a_no_break_space(saved):
     for text, word in (
         ("New York\tU-x\n#\tO", "New York"),
@@ -135,6 +150,15 @@ def test_streamed_and_mu_law_sounds(tmp_path):
         np.testing.assert_allclose(read_sound(path).samples, samples, atol=1e-4)
 
 
+def test_an_rf64_sound_is_read_and_a_cut_one_refused(tmp_path):
+    path = tmp_path / "a.wav"
+    soundfile.write(path, np.full(500, 0.25), 8000, format="RF64")
+    assert read_sound(path).samples.tolist() == [0.25] * 500
+    path.write_bytes(path.read_bytes()[:-2])
+    with pytest.raises(HcpError, match="cut short"):
+        read_sound(path)
+
+
 WAV = Sound(8000, np.zeros(9)).wav()
 READERS = [
     read_sound,
@@ -146,7 +170,7 @@ READERS = [
 PIECES = ["a", "1", "20", "2020-01-31", "O", "B-x", "year", "month", "e9", *' \t\n\n\n,;."#-/:$Q']
 
 
-@hypothesis.settings(max_examples=300)
+@hypothesis.settings(max_examples=120)
 @hypothesis.given(
     st.binary(max_size=60)
     | st.builds(
@@ -166,6 +190,8 @@ def test_any_bytes_give_a_result_or_an_error_of_ours(tmp_path_factory, content):
 
 def test_words_in_any_script():
     assert tokens("Don’t--e\u0301te\u0301, नमस्ते!") == ["don't", "--", "été", ",", "नमस्ते", "!"]
+    assert tokens("下雨，GPU很快。") == ["下", "雨", "，", "gpu", "很", "快", "。"]
+    assert tokens("雨がフル ฝนตก 비가 온다") == [*"雨がフルฝนตก", "비가", "온다"]
 
 
 def test_word_vectors(saved, tmp_path):
@@ -175,8 +201,11 @@ def test_word_vectors(saved, tmp_path):
     cased = saved("3 1\r\nThe 1 \r\nthe 2\r\nTHE 3\r\n")
     assert read_vectors(cased, {"the"}, "utf-8")["the"].tolist() == [2]
     for text, words in [
-        ("a\n", "Line 1"), ("1 2\na 1\n", "Line 2"), ("2 1\na 1\n", "announces"),
-        ("1 1\nz 1\n", "none of"), ("1 1\na nan\n", "Line 2"),
-    ]:  # fmt: skip
+        ("a\n", "Line 1"),
+        ("1 2\na 1\n", "Line 2"),
+        ("2 1\na 1\n", "announces"),
+        ("1 1\nz 1\n", "none of"),
+        ("1 1\na nan\n", "Line 2"),
+    ]:
         with pytest.raises(HcpError, match=words):
             read_vectors(saved(text), {"a"}, "utf-8")

@@ -1,6 +1,9 @@
 """Each task learns a problem with a known answer, through the API and the command line."""
 
+import contextlib
 import io
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -18,7 +21,7 @@ from hcp.settings import Settings
 from hcp.tasks import baselines, slots, sound
 from hcp.tasks.fitting import setup_of
 from hcp.tasks.language import LanguageModel
-from hcp.tasks.registry import TASKS
+from hcp.tasks.registry import TASKS, unused_keys
 from hcp.tasks.series import Forecaster
 
 WAVE = 100 + 30 * np.sin(np.arange(220) * 0.5)
@@ -56,7 +59,7 @@ def test_nothing_after_the_training_part_reaches_the_model():
     assert one.codec["scale"] == other.codec["scale"]
     assert np.array_equal(one.weights["w_hidden"], other.weights["w_hidden"])
     one, other = (Forecaster.prepare(values, Settings()) for values in (WAVE, altered))
-    assert one.codec["smoothing"] == other.codec["smoothing"]
+    assert one.codec["scale"] == other.codec["scale"]
     assert np.array_equal(one.train.targets, other.train.targets)
 
     text = CYCLE * 19 + "secret " * 7
@@ -84,6 +87,44 @@ def test_a_trend_and_a_season_are_continued(dated):
 def test_a_series_that_turns_negative_late_is_not_taken_in_logarithms():
     values = np.append(np.exp(-np.arange(45) / 9), -np.arange(15))
     assert (hcp.fit("series", values, iterations=2).forecast(2) < -10).all()
+
+
+@pytest.mark.parametrize(("step", "season"), [("D", 7), ("h", 24), ("W", 52)])
+def test_a_season_goes_on_in_phase_from_any_history(step, season):
+    random = np.random.default_rng(0)
+    times = np.arange(6 * season + 43)
+    true = 5 * np.sin(2 * np.pi * times / season) + times / 50
+    noisy = pd.Series(true + random.normal(0, 0.1, len(times)))
+    noisy = noisy.set_axis(pd.date_range("2020-01-05", periods=len(times), freq=step))[:-12]
+    noisy.iloc[[9, -7]] = np.nan
+    model = hcp.fit("series", noisy, iterations=1)
+    np.testing.assert_allclose(model.forecast(12), true[-12:], atol=0.5)
+    np.testing.assert_allclose(model.forecast(12, noisy[2:-3]), true[-15:-3], atol=0.5)
+    assert model.forecast(12, noisy).tolist() == model.forecast(12).tolist()
+
+
+@pytest.mark.parametrize("values", [np.arange(40.0), np.full(40, 7.0), np.zeros(40)])
+def test_a_series_without_noise_is_continued(values):
+    expected = values[-1] + (values[1] - values[0]) * np.arange(1, 4)
+    forecast = hcp.fit("series", values, iterations=30, noise=0).forecast(3)
+    np.testing.assert_allclose(forecast, expected, atol=0.05)
+
+
+def test_only_a_series_that_was_never_negative_is_kept_from_going_below_zero():
+    falling = np.arange(60.0, 0, -1) + np.random.default_rng(0).uniform(0, 0.5, 60)
+    falling[-1] = 0
+    model = hcp.fit("series", falling, iterations=1)
+    assert model.forecast(9)[3:].tolist() == model.forecast(9, falling)[3:].tolist() == [0] * 6
+    assert model.forecast(9, falling - 1)[-1] < -5
+    assert hcp.fit("series", falling - 1, iterations=1).forecast(9)[-1] < -5
+
+
+def test_a_stored_model_forecasts_without_importing_statsmodels(tmp_path):
+    hcp.fit("series", GROWING, iterations=1).save(tmp_path / "model")
+    program = (
+        "import hcp, sys; hcp.load('model').forecast(); sys.exit('statsmodels' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
 
 
 def test_a_missing_value_is_neither_learned_nor_scored():
@@ -130,6 +171,67 @@ def test_every_task_has_a_baseline_and_answers_alike_after_saving(tmp_path, task
     loaded = hcp.load(tmp_path / "model")
     assert (answer(loaded), loaded.record) == (answer(model), model.record)
     assert f"{model.record['baseline_test']:.4g} in the test" in loaded.scores()
+
+
+ODD = ["a \ud800", ["\ud800"], np.array(3.0), np.array("a"), np.array(None), None, 2.5, b"a"]
+METHODS = {
+    "series": lambda m: [m.forecast, lambda x: m.forecast(2, x), lambda x: m.forecast(2, None, x)],
+    "sound": lambda m: [m.play],
+    "classify": lambda m: [m.classify, lambda x: m.classify([x])],
+    "language": lambda m: [
+        m.score,
+        m.sample,
+        lambda x: m.sample(2, x),
+        lambda x: m.sample(2, "", x),
+    ],
+    "slots": lambda m: [m.tag, lambda x: m.tag([x])],
+}
+WITHIN = {
+    "series": lambda x: [
+        [x] * 30,
+        pd.Series([x] * 30, dtype=object),
+        pd.DataFrame({"v": WAVE[:30], "w": pd.Series([x] * 30, dtype=object)}),
+    ],
+    "sound": lambda x: [(x, np.ones(99)), (500, x), (500, [x] * 99)],
+    "classify": lambda x: [(x, [1]), (np.ones((10, 2)), x), (np.ones((10, 2)), [x, "b"] * 5)],
+    "language": lambda x: [[x], [x, CYCLE * 9]],
+    "slots": lambda x: [[x], [[([x], ["B-a"])] * 10], [[(["a"], [x])] * 10], [[(x, x)] * 10]],
+}
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_lone_surrogate_or_a_0d_array_works_or_gives_an_error_of_ours(task, tmp_path):
+    small = {"iterations": 1, "hidden": 2}
+    model = hcp.fit(task, SAVED[task][0], **small)
+    for odd in ODD:
+        for data in (odd, *WITHIN[task](odd)):
+            with contextlib.suppress(hcp.HcpError):
+                fitted = hcp.fit(task, data, **small)
+                fitted.save(tmp_path / "model")
+                if "embeddings" in fitted.weights:
+                    fitted.export_embeddings(tmp_path / "vectors")
+        for method in METHODS[task](model):
+            with contextlib.suppress(hcp.HcpError):
+                method(odd)
+
+
+def test_a_setting_or_an_option_that_a_task_has_no_use_for_is_refused(command, tmp_path):
+    assert unused_keys("series") == {"vocabulary", "embedding", "embeddings"}
+    for task, setting in [("series", "vocabulary"), ("sound", "window"), ("slots", "passage")]:
+        with pytest.raises(hcp.HcpError, match=f"`{setting}`.*`{task}`"):
+            hcp.fit(task, SAVED[task][0], **{setting: 3})
+    hcp.fit("slots", SAVED["slots"][0], iterations=1, hidden=2).save("model")
+    (tmp_path / "a.txt").write_text("to x")
+    assert b"no --steps" in command("apply model a.txt --steps 2", status=1)
+    assert b"no --seed" in command("apply model a.txt --seed 2", status=1)
+
+
+def test_a_script_without_spaces_is_learned_a_character_at_a_time(caplog):
+    options = {"hidden": 16, "learning_rate": 0.02, "noise": 0, "batch": 8}
+    model = hcp.fit("language", ["春天来了，花都开。" * 150], **options)
+    assert "Each of its characters" in caplog.text
+    assert sorted(model.codec["words"][2:]) == sorted("春天来了，花都开。")
+    assert model.sample(4, "春天来") == "春天来了，花都"
 
 
 def test_whole_samples_are_scaled_by_their_type():
@@ -209,7 +311,7 @@ def test_a_language_model_scores_samples_and_shares_its_vectors(command, tmp_pat
     assert len(command("apply model --steps 7").split()) == 7
 
     command("apply model --export-embeddings vectors")
-    options = {"embeddings": "vectors", "embedding": 3, "learning_rate": 1e-12, "iterations": 1}
+    options = {"embeddings": "vectors", "learning_rate": 1e-12, "iterations": 1}
     started = hcp.fit("language", "a.txt", seed=5, **options)
     np.testing.assert_allclose(
         started.weights["embeddings"], model.weights["embeddings"], atol=1e-8
@@ -262,6 +364,12 @@ def test_span_f1_agrees_with_seqeval(sentences):
         ("series", [1, np.nan, 2] * 30, {}, "over a tenth"),
         ("sound", (8000, np.ones(99)), {}, "480 .0.06 seconds"),
         ("series", WAVE, {"prompt": 3}, "`prompt`"),
+        ("series", WAVE, {"column": "v"}, "`column`"),
+        ("series", WAVE, {"time": "t"}, "`time`"),
+        ("series", WAVE, {"decimal": "comma"}, "`decimal`"),
+        ("series", WAVE * 1j, {}, "not a number"),
+        ("language", [CYCLE * 9], {"embedding": 3, "embeddings": "a"}, "leave out `embedding`"),
+        ("language", [CYCLE * 9 + "\ud800 " * 9], {}, "surrogate"),
         ("series", WAVE, {"model": "ngram"}, "clones or regular"),
         ("series", WAVE, {"optimiser": "momentum", "learning_rate": 1e30, "clip": 0}, "diverged"),
         ("sound", (8000, np.zeros(999)), {}, "silent"),

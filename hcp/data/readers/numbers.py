@@ -46,6 +46,7 @@ def sample_of(cells: pd.Series) -> pd.Series:
 
 
 def from_first_to_last(marked: pd.Series) -> pd.Series:
+    """Marks every row from the first marked one to the last."""
     return marked.cummax() & marked[::-1].cummax()[::-1]
 
 
@@ -57,17 +58,21 @@ def without_words_around(column: pd.Series) -> pd.Series:
     ]
 
 
-def ends_in_total(values: pd.Series) -> bool:
-    """Whether the last value is the sum of the others, and far larger than any."""
-    last, others = values.iloc[-1:].sum(), values.iloc[:-1]
-    return bool(abs(last) > 3 * others.abs().max() and np.isclose(last, others.sum(), rtol=1e-3))
+def without_totals(values: pd.Series) -> pd.Series:
+    """The values above any of the last three that is their sum, and far larger than each."""
+    for n in range(max(1, len(values) - 3), len(values)):
+        total, above = values.iloc[n], values.iloc[:n]
+        if abs(total) > 3 * above.abs().max() and np.isclose(total, above.sum(), rtol=1e-3):
+            return above
+    return values
 
 
 def as_numbers(cells: pd.Series, decimal: str | None, point_is_usual: bool) -> pd.Series:
     """NaN where one is missing. The column must leave no doubt of its unit and decimal mark."""
     known = cells[~is_missing(cells)]
-    _require_one_unit(known[is_number(known)])
-    bare = known.str.replace(rf"{_UNIT}|[ '\u2019]", "", regex=True).where(is_number(known), "")
+    numeric = is_number(known)
+    _require_one_unit(known[numeric])
+    bare = known.str.replace(rf"{_UNIT}|[ '\u2019]", "", regex=True).where(numeric, "")
     bare = bare.str.replace(r"^\((.*)\)$|^([^-]*)-$", r"-\1\2", regex=True)  # as accounts negate
     spellings = {"point": bare, "comma": bare.str.translate(str.maketrans(",.", ".,"))}
     readings = [

@@ -71,8 +71,7 @@ def _from_table(table: Table, settings: Settings) -> Series:
         for mark in numbers.sentinels(values):
             values = values.mask(values == mark)
             said.append(f"{mark:g} counts as missing.")
-        if not times and numbers.ends_in_total(values):
-            values = values.iloc[:-1]
+        values = values if times else numbers.without_totals(values)
     stamps = times.values[values.index] if times else None
     if times and times.orders:
         stamps = times.values[values.index].sort_values(kind="stable")

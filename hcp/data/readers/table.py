@@ -2,15 +2,23 @@
 
 import csv
 import itertools
+import re
 import unicodedata
 from typing import NamedTuple
 
 import pandas as pd
 
-from hcp.data.readers.numbers import holds_numbers, is_missing, is_number, sample_of
+from hcp.data.readers.numbers import (
+    from_first_to_last,
+    holds_numbers,
+    is_missing,
+    is_number,
+    sample_of,
+)
 from hcp.errors import HcpError
 
 _COMMENT = r"\s*(?:#(?![A-Z/]+\d?[!?]?\s*(?:[,;\t]|$))|//|% |```)"  # but #N/A is a cell
+_SURELY_COMMENT = r"(?:#+|//|%|```)(?:\s|$)"  # whereas #12 may begin a row of data
 
 
 class Table(NamedTuple):
@@ -23,19 +31,22 @@ def read_table(text: str, wanted: str | None) -> Table:
     """If several rows could be the heading, it is the one with the `wanted` name."""
     texts = [line.strip(" ") for line in _plain(text).split("\n")]
     lines = pd.Series(texts, range(1, len(texts) + 1), dtype=object)
-    separator = _separator(lines[(lines != "") & ~lines.str.match(_COMMENT + r"\W*(?:\s|$)")])
+    separator = _separator(lines[(lines != "") & ~lines.str.match(_SURELY_COMMENT)])
     cells = _split(lines, separator)
     lines, data = lines[cells.index], _data_cells(cells)
-    comment = lines.str.match(_COMMENT) & (lines.str.match(r"\W+ ") | ~data.all(axis=1))
-    first = data.sum(axis=1).mask(comment, 0).idxmax()  # of the rows with the most data
-    heading = _heading(cells.loc[: first - 1], data.loc[: first - 1], comment, wanted)
+    comment = lines.str.match(_SURELY_COMMENT) | (lines.str.match(_COMMENT) & ~data.all(axis=1))
+    amount = data.sum(axis=1).mask(comment, 0)
+    body = from_first_to_last(amount >= amount[amount > 0].median())
+    heading = _heading(cells[~body.cummax()], data[~body.cummax()], comment, wanted)
     written = lines.get(heading, "")
     rows = cells[~comment & (lines != written)].loc[heading:]  # joined files repeat their heading
-    names = next(csv.reader([written.lstrip("#/ ")], delimiter=separator, skipinitialspace=True))
     if heading and not comment[heading]:
         names = cells.loc[heading].tolist()
-    names = [name.strip() for name in names[: rows.shape[1]]] + [""] * (rows.shape[1] - len(names))
-    _check_widths(rows[data.any(axis=1)[rows.index]], names, separator)
+        _check_widths(cells[body & (amount > 0)], names, separator)
+    else:
+        names = re.split(f"{re.escape(separator)} *", written.lstrip("#/% "))
+        names = (names + [""] * rows.shape[1])[: rows.shape[1]]
+        _check_widths(cells[body & (amount > 0)], [], separator)
     rows = rows.set_axis([name or str(n) for n, name in enumerate(names, 1)], axis=1)
     return Table(rows, lines.drop(heading, errors="ignore"), separator in ", \0")
 
@@ -55,13 +66,14 @@ def _plain(text: str) -> str:
 def _separator(lines: pd.Series) -> str:
     """The first that most lines have, and that leaves a column of numbers."""
     sample = sample_of(lines)
+    sample = sample.where(sample.str.count('"') % 2 == 0, sample.str.replace('"', ""))
     unquoted = sample.str.replace(r'"[^"]*"', "x", regex=True)
     heading = "".join(lines[~is_number(lines).cummax()].tail(1))
     for separator in "\t;|, ":
         within_numbers = heading and separator not in heading and holds_numbers(sample)  # as in 1,5
         if unquoted.str.contains(separator, regex=False).mean() > 0.5 and not within_numbers:
-            cells = _split(sample[sample.str.count('"') % 2 == 0], separator)
-            if any(holds_numbers(cells[n].iloc[len(cells) // 2 :]) for n in cells):
+            cells = _split(sample, separator)
+            if any(holds_numbers(_usual(cells[n])) for n in cells):
                 return separator
     return "\0"  # one column
 
@@ -86,10 +98,18 @@ def _split(lines: pd.Series, separator: str) -> pd.DataFrame:
     return pd.DataFrame(dict(enumerate(columns)), list(rows), dtype=object)
 
 
+def _usual(column: pd.Series) -> pd.Series:
+    """Some cells from the lower half of those that are not missing, and so below any titles."""
+    sample = sample_of(column)
+    known = sample[~is_missing(sample)]
+    return known.iloc[len(known) // 2 :]
+
+
 def _data_cells(cells: pd.DataFrame) -> pd.DataFrame:
-    """For each column of numbers or dates, whether a cell is like most in the lower half."""
+    """For each column of numbers or dates, whether a cell is like its usual ones."""
     numbers, dates = {}, {}
-    for n, usual in cells.iloc[len(cells) // 2 :].items():
+    for n in cells:
+        usual = _usual(cells[n])
         if holds_numbers(usual):
             codes = usual.str.match("[A-Z]").mean() > 0.5  # else XYZ40 is a name, and no money
             numbers[n] = is_number(cells[n]) & (codes | ~cells[n].str.match("[A-Z]"))
@@ -102,7 +122,8 @@ def _data_cells(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _heading(above: pd.DataFrame, data: pd.DataFrame, comment: pd.Series, name: str | None) -> int:
     """The last line with the most words over the data, or 0 if no line has mostly words."""
-    words = ~data & ~above[data.columns].apply(is_missing).astype(bool)
+    lettered = above[data.columns].map(lambda cell: any(map(str.isalpha, cell))).astype(bool)
+    words = lettered & ~data & ~above[data.columns].apply(is_missing).astype(bool)
     scores = words.sum(axis=1) - data.sum(axis=1)
     scores = scores.mask(comment & (scores > 0), 0.5)  # a comment serves only if nothing else does
     if name and not (name.isdigit() and int(name) <= above.shape[1]):
@@ -113,7 +134,7 @@ def _heading(above: pd.DataFrame, data: pd.DataFrame, comment: pd.Series, name: 
 def _check_widths(rows: pd.DataFrame, names: list[str], separator: str) -> None:
     """A cell too many or, between spaces, too few would put a value into the wrong column."""
     widths = ((rows != "") * (rows.columns + 1)).max(axis=1)
-    odd = widths > max([widths.median(), *(n for n, name in enumerate(names, 1) if name)])
+    odd = widths > max((n for n, name in enumerate(names, 1) if name), default=widths.median())
     if separator == " ":
         odd |= (widths > 1) & (widths < widths.median())
     if odd.any():

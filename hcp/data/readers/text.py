@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,13 +28,6 @@ def read_text(path: Path, encoding: str) -> str:
     if not text.strip():
         raise HcpError(f"The file {str(path)!r} is empty.")
     return text
-
-
-def require_unicode(words: Iterable[str]) -> None:
-    """Refuses half of a surrogate pair, which a Python string can hold and no file can."""
-    for word in words:
-        if re.search("[\ud800-\udfff]", word):
-            raise HcpError(f"{word!r} is no Unicode text: it has a lone surrogate.")
 
 
 def fields(line: str) -> list[str]:

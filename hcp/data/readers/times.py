@@ -12,7 +12,7 @@ from hcp.errors import HcpError
 _YEAR = r"(?:1[5-9]|2[01])\d\d"
 _MONTH_AND_YEAR = r"^(?:[A-Z][a-z]{2}[- ]\d\d|\d\d-[A-Z][a-z]{2})$"
 # A cell that looks like a date. One that then cannot be read is refused, and never passed by.
-_DATE = rf"^{_YEAR}[-./ MQ年]|[-./ ]{_YEAR}\b(?!-)|^\d\d?[-./]\w+[-./]\d\d\b|{_MONTH_AND_YEAR}"
+_DATE = rf"^{_YEAR}[-./ MQ年]|[-./ Y]{_YEAR}\b(?!-)|^\d\d?[-./]\w+[-./]\d\d\b|{_MONTH_AND_YEAR}"
 _ZONE = r"(?<=:\d\d)(\.\d+)? ?(Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?)$"
 _THREE_NUMBERS = r"^(\d\d?)[-./](\d\d?)[-./](\d{4}|\d\d)\b,?"
 _ORDERS = {"dmy": r"\3-\2-\1", "mdy": r"\3-\1-\2", "ymd": r"\1-\2-\3"}
@@ -46,16 +46,17 @@ def find_times(columns: Columns, order: str | None) -> Times | None:
 
 def _dates_from(n: int, columns: Columns, order: str | None) -> Times | None:
     """The dates in column `n`. While they repeat, a month, day or hour beside them is added."""
-    used, text = [n], as_text(columns[n])
     dates = _dates(columns[n], order)
     if dates is None:
         return None
+    used, text = [n], as_text(columns[n])
     nearest = sorted(columns.keys() - {n}, key=lambda m: (abs(m - n), -m))[:3]
     for m in nearest + nearest[::-1]:  # a day that stands before its month gets a second turn
-        numbers = _numbers(columns[m])
-        could_be_labels = numbers.nunique() not in (0, 24) and dates.dt.day.max() > 1
-        if m in used or dates.dropna().is_unique or could_be_labels:
+        if m in used or dates.dropna().is_unique:
             continue
+        numbers = _numbers(columns[m])
+        if dates.dt.day.max() > 1 and numbers.nunique() not in (0, 24):
+            continue  # beside a whole date, other numbers than 24 hours may name several series
         part = as_text(columns[m]).str.zfill(2)
         if numbers.max() == 4 and text.str.fullmatch(_YEAR).any():
             part = "Q" + as_text(numbers)
@@ -86,10 +87,11 @@ def _dates(column: pd.Series, order: str | None) -> pd.Series | None:
     if column.dtype.kind == "M":
         return column
     if not holds_numbers(column):
+        if as_text(sample_of(column)).str.contains(_DATE).mean() <= 0.5:
+            return None
         years = as_text(column.str.extract(rf"^(?:FY ?)?({_YEAR})(?:[-/]\d\d)?$")[0])
-        if years.nunique() > 0.9 * len(years):  # such as FY2020, or 2020/21
-            return _parsed(years)
-        return _written_dates(column, order) if column.str.contains(_DATE).mean() > 0.5 else None
+        one_a_year = years.nunique() > 0.9 * len(years)  # such as FY2020, or 2020/21
+        return _parsed(years) if one_a_year else _written_dates(column, order)
     numbers = _numbers(column)
     low, high = numbers.min(), numbers.max()
     if as_text(sample_of(numbers).dropna()).str.fullmatch(rf"{_YEAR}(?:\d\d){{0,2}}").mean() == 1:
