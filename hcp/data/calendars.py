@@ -172,9 +172,9 @@ def _repeated_by_clocks(times: pd.Series) -> list[int]:
         if again.is_unique and (hours.dt.hour < 4).all() and hours.dt.year.is_unique:
             return again.index.tolist()
     raise HcpError(
-        f"Lines {(times == again.iloc[0]).idxmax()} and {again.index[0]} have the same time. If the "
-        "table holds several series, keep the rows of one. Otherwise set `time` to the column that "
-        "orders the rows, or to none for the file's order."
+        f"Lines {(times == again.iloc[0]).idxmax()} and {again.index[0]} have the same time. If "
+        "the table holds several series, keep the rows of one. Otherwise set `time` to the column "
+        "that orders the rows, or to none for the file's order."
     )
 
 
@@ -235,7 +235,7 @@ def _in_steps(times: np.ndarray, lines: pd.Index) -> tuple[np.ndarray, float]:
     uneven = (steps < 1) | (abs(gaps / step - steps) > _JITTER + 0.02 * steps) | (steps > 1e12)
     if uneven.any():
         raise HcpError(
-            f"The time in line {lines[int(uneven.argmax()) + 1]} is not on the usual steps. Correct "
-            "it, or set `time` to none to take the rows in their order, as equal steps."
+            f"The time in line {lines[int(uneven.argmax()) + 1]} is not on the usual steps. "
+            "Correct it, or set `time` to none to take the rows in their order, as equal steps."
         )
     return np.append(0, np.cumsum(steps)).astype(int), step

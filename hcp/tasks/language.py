@@ -4,13 +4,15 @@ import functools
 import itertools
 import logging
 import re
+import unicodedata
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hcp.arguments import whole_number
-from hcp.data.readers.text import UNSPACED, read_text, tokens
+from hcp.data.corpus import normalise
+from hcp.data.readers.text import read_text
 from hcp.data.symbols import as_text
 from hcp.engine.ngram import Katz
 from hcp.errors import HcpError
@@ -23,7 +25,21 @@ log = logging.getLogger(__name__)
 PIECES = 20  # into which a text without chapters is cut
 SHORTEST_CHAPTER = 100  # words, so that the lines of a table of contents do not count
 MOST_UNKNOWN = 0.5
+# Scripts without spaces: Thai and Lao, Burmese, Khmer, Japanese kana, and Chinese characters.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\uff66-\uff9f"
+    "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+)
 _JOINED = UNSPACED + "\u3001-\u303f\uff01-\uff65"  # those scripts with their punctuation
+
+
+def tokens(text: str, by_character: bool = True) -> list[str]:
+    """Lower-case words, and punctuation marks. `by_character` splits scripts without spaces."""
+    text = normalise(text).lower().translate(str.maketrans("\u2018\u2019\u201c\u201d", "''\"\""))
+    alone = re.escape("".join(c for c in set(text) if unicodedata.category(c)[0] in "PS") + "'")
+    if by_character:
+        alone += UNSPACED
+    return re.findall(rf"[^\s{alone}]+(?:'[^\s{alone}]+)*|-+|\S", text)
 
 
 def katz(data: Data) -> Candidates:

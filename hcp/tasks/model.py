@@ -58,7 +58,7 @@ class TaskModel(Model):
     form: ClassVar[str]  # of its data in memory
     lower_is_better: ClassVar[bool] = False
     real: ClassVar[bool] = False  # whether targets are numbers, not labels
-    baseline: ClassVar[Callable[[Data], Candidates]]  # the simple one that `hcp fit` prints
+    baseline: ClassVar[Any]  # the simple one that `hcp fit` prints: `Data` to `Candidates`
     takes: ClassVar[tuple[str, ...]] = ("FILE", "--steps")  # and perhaps `--seed`, in `hcp apply`
 
     codec: dict[str, Any] = field(repr=False)  # scaling and vocabularies
@@ -142,11 +142,10 @@ class TaskModel(Model):
 
     def test(self, data: Data) -> None:
         """Record its score on the test part, beside that of the task's simple baseline."""
-        baseline = type(self).baseline
-        scores = [score for _, score in baseline(data)]
+        scores = [score for _, score in self.baseline(data)]
         best = min(scores, key=lambda score: self.badness(score(data.valid).score()))
         self.record["test"] = self.evaluate(data.test)
-        self.record["baseline"] = baseline.__name__.replace("_", " ")
+        self.record["baseline"] = self.baseline.__name__.replace("_", " ")
         self.record["baseline_test"] = best(data.test).score()
 
     def scores(self) -> str:

@@ -12,10 +12,10 @@ from hcp.data.readers.labelled import read_labelled
 from hcp.data.readers.series import read_series
 from hcp.data.readers.sound import Sound, read_sound
 from hcp.data.readers.tagged import read_tagged
-from hcp.data.readers.text import tokens
 from hcp.data.readers.word2vec import read_vectors, write_vectors
 from hcp.errors import HcpError
 from hcp.settings import Settings
+from hcp.tasks.language import tokens
 
 
 @pytest.fixture

@@ -21,12 +21,9 @@ def as_sequences(sequences: Any) -> list[np.ndarray]:
     except (TypeError, ValueError):
         raise HcpError("The sequences should hold only real numbers.") from None
     arrays = [array[:, None] if array.ndim == 1 else array for array in arrays]
-    if not arrays or any(
-        a.ndim != 2 or not a.size or a.shape[1] != arrays[0].shape[1] for a in arrays
-    ):
-        raise HcpError(
-            "Each sequence should be [step, feature], with the same features, not empty."
-        )
+    features = {array.shape[1:] for array in arrays}
+    if len(features) != 1 or any(array.ndim != 2 or not array.size for array in arrays):
+        raise HcpError("Each sequence should be [step, feature], not empty, and as wide as all.")
     for number, array in enumerate(arrays):
         if not np.isfinite(array).all():
             raise HcpError(f"Sequence {number} has a gap. For padding, give `lengths`.")
@@ -38,17 +35,14 @@ def read_labelled(path: Path) -> Labelled:
     check_size(path)
     arrays = read_arrays(path)[0]
     if "sequences" not in arrays or arrays.keys() - {"sequences", "labels", "lengths"}:
-        raise HcpError(
-            f"{path} should hold `sequences`, `labels` and perhaps `lengths`, not {list(arrays)}."
-        )
+        raise HcpError(f"{path} has {list(arrays)}, not `sequences`, `labels` and any `lengths`.")
     padded = arrays["sequences"]
     if padded.ndim not in (2, 3):
         raise HcpError(f"In {path}, `sequences` should be [sequence, step, feature].")
-    lengths = arrays.get("lengths", np.full(len(padded), padded.shape[1]))
-    fitting = lengths.shape == (len(padded),) and lengths.dtype.kind in "iu"
-    if not fitting or not ((lengths >= 1) & (lengths <= padded.shape[1])).all():
-        raise HcpError(
-            f"In {path}, `lengths` should give each sequence 1 to {padded.shape[1]} steps."
-        )
+    count, longest = padded.shape[:2]
+    lengths = arrays.get("lengths", np.full(count, longest))
+    fitting = lengths.shape == (count,) and lengths.dtype.kind in "iu"
+    if not fitting or not ((lengths >= 1) & (lengths <= longest)).all():
+        raise HcpError(f"In {path}, `lengths` should give each sequence 1 to {longest} steps.")
     sequences = [sequence[:length] for sequence, length in zip(padded, lengths, strict=True)]
     return Labelled(as_sequences(sequences), arrays.get("labels"))

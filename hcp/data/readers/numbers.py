@@ -5,9 +5,7 @@ import pandas as pd
 
 from hcp.errors import HcpError
 
-_MISSING = (
-    r"(?i)|n\.?/?[ad]\.?|nan|null|none|missing|\.+|-+|[\u2013\u2014?:*]|#[A-Z/]+\d?[!?]?|<na>"
-)
+_MISSING = r"(?i)|n\.?/?[ad]\.?|<na>|nan|null|none|missing|[-.\u2013\u2014?:*]+|#[A-Z/]+\d?[!?]?"
 _SIGN = r"[A-Z]{0,2}[$\xa2-\xa5\u20a0-\u20c0]"  # of a currency
 _UNIT = rf"(?:{_SIGN}|[A-Z]{{3}}|kr\.?|z\u0142|K\u010d|%)"
 _DIGITS = r"[.,]?\d(?:[\d.,'\u2019]| (?=\d{3}\b))*(?:[eE][-+]?\d+)?"  # with any marks between
@@ -17,7 +15,7 @@ _GROUPED = r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d*)?"
 _WITH_POINT = rf"[-+]?(?:{_GROUPED}|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"
 
 
-def as_text(column: pd.Series) -> pd.Series:
+def as_cells(column: pd.Series) -> pd.Series:
     """Cells as Python's strings. pandas 3 would use Arrow's, which have other patterns."""
     if column.dtype.kind == "f":
         column = column.map("{:.15g}".format, na_action="ignore")
@@ -45,6 +43,10 @@ def sample_of(cells: pd.Series) -> pd.Series:
     return cells.iloc[:: len(cells) // 200 + 1]
 
 
+def first_line(marked: pd.Series) -> int:
+    return int(marked.index[int(marked.argmax())])
+
+
 def from_first_to_last(marked: pd.Series) -> pd.Series:
     """Marks every row from the first marked one to the last."""
     return marked.cummax() & marked[::-1].cummax()[::-1]
@@ -52,10 +54,9 @@ def from_first_to_last(marked: pd.Series) -> pd.Series:
 
 def without_words_around(column: pd.Series) -> pd.Series:
     """Without the rows above and below the values, such as a unit or a source."""
-    cells = as_text(column)
-    return cells[
-        from_first_to_last(is_number(cells) | cells.str.match(r"-?\d")) | is_missing(cells)
-    ]
+    cells = as_cells(column)
+    like_a_value = is_number(cells) | cells.str.match(r"-?\d")
+    return cells[from_first_to_last(like_a_value) | is_missing(cells)]
 
 
 def without_totals(values: pd.Series) -> pd.Series:
@@ -82,14 +83,14 @@ def as_numbers(cells: pd.Series, decimal: str | None, point_is_usual: bool) -> p
     ]
     best, other = max(readings, key=pd.Series.count), readings[-1]
     if best.isna().any():
-        line = best.isna().idxmax()
+        line = first_line(best.isna())
         raise HcpError(
             f"Line {line} has {known[line]!r}, which is not a number like the others. "
             "Write it as they are written, or as NA if it is missing."
         )
     in_doubt = not point_is_usual or bare.str.contains(",").any()
     if in_doubt and other.notna().all() and (best != other).any():
-        line = (best != other).idxmax()
+        line = first_line(best != other)
         raise HcpError(
             f"{known[line]!r} in line {line} is {best[line]:.12g} if `decimal` is point, and "
             f"{other[line]:.12g} if it is comma. One mark may be for thousands: set `decimal`."

@@ -1,7 +1,6 @@
 """A series on its calendar, from a CSV file, a pandas object or a row of numbers.
 
-Only the columns of the values and of their times decide which rows are read. Every other line is
-counted in the one message that says what was read.
+Only the values' and times' columns decide which rows are read. One message counts all the others.
 """
 
 import logging
@@ -20,6 +19,7 @@ from hcp.errors import HcpError
 from hcp.settings import Settings
 
 log = logging.getLogger(__name__)
+_ACROSS = " A layout such as years down and months across cannot be read: write one value a row."
 
 
 def read_series(path: Path, settings: Settings) -> Series:
@@ -56,7 +56,7 @@ def _plain(column: pd.Series) -> pd.Series:
         column = column.dt.to_timestamp()
     if kind in ("period", "date", "datetime64"):
         return pd.to_datetime(column).dt.as_unit("us")
-    return numbers.as_text(column)
+    return numbers.as_cells(column)
 
 
 def _from_table(table: Table, settings: Settings) -> Series:
@@ -66,7 +66,7 @@ def _from_table(table: Table, settings: Settings) -> Series:
         values = values[_timed_rows(values, times, table.rows)]
         said.append(f"Its times are {', '.join(map(repr, table.rows.columns[times.columns]))}.")
     if values.dtype.kind != "f":
-        cells = numbers.as_text(values) if times else numbers.without_words_around(values)
+        cells = numbers.as_cells(values) if times else numbers.without_words_around(values)
         values = numbers.as_numbers(cells, settings.decimal, table.point_is_usual)
         for mark in numbers.sentinels(values):
             values = values.mask(values == mark)
@@ -100,11 +100,8 @@ def _chosen_columns(rows: pd.DataFrame, settings: Settings) -> tuple[pd.Series, 
     if len(candidates) == 1:
         return columns[candidates[0]], times
     names = ", ".join(repr(columns[n].name) for n in (candidates or list(columns))[:20])
-    message = f"Set `column` to the one with the series' values: {names}."
-    if len(candidates) >= 4:
-        message += " A series that runs across columns, as with years down and months across, "
-        message += "cannot be read: write one value a row."
-    raise HcpError(message)
+    hint = _ACROSS if len(candidates) >= 4 else ""
+    raise HcpError(f"Set `column` to the one with the series' values: {names}.{hint}")
 
 
 def _position(setting: str, name: str, columns: Columns) -> int:
@@ -116,16 +113,13 @@ def _position(setting: str, name: str, columns: Columns) -> int:
 
 
 def _timed_rows(values: pd.Series, times: Times, rows: pd.DataFrame) -> pd.Series:
-    """Marks the rows that have a time. Others, such as totals, have a word or nothing in its place.
-
-    A value whose time cannot be read is a mistake, except in a row or two at the table's ends.
-    """
+    """Marks the rows that have a time. An unreadable one is refused, but for two at the ends."""
     timed = times.values.notna()
-    written = numbers.as_text(rows.iloc[:, times.columns[0]][~timed])
-    unread = written.str.contains(r"\d") & numbers.as_text(values[~timed]).str.contains(r"\d")
+    written = numbers.as_cells(rows.iloc[:, times.columns[0]][~timed])
+    unread = written.str.contains(r"\d") & numbers.as_cells(values[~timed]).str.contains(r"\d")
     mistaken = unread & (numbers.from_first_to_last(timed)[~timed] | (unread.sum() > 2))
     if mistaken.any() or (len(timed) and not timed.any()):
-        line = mistaken.idxmax()
+        line = numbers.first_line(mistaken)
         raise HcpError(
             f"Line {line} has {written[line]!r}, which is no time like the others. Write dates as "
             "2024-01-31, or set `time` to none for the file's order."

@@ -54,6 +54,6 @@ def read_sound(path: Path) -> Sound:
     announced = re.search(r"^data : (\d+) \(should be", remarks, re.MULTILINE)
     frames = re.search(r"^  Frames +: (\d+)", remarks, re.MULTILINE)  # which RF64 announces
     cut = announced and 0 < int(announced[1]) < _OPEN_ENDED
-    if cut or (frames and len(samples) < int(frames[1]) < 2**62):
+    if cut or (frames and len(samples) < int(frames[1]) < _OPEN_ENDED):
         raise HcpError(f"The WAV file {path} is cut short: it announces more samples than it has.")
     return as_sound(rate, samples)

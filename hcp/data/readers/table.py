@@ -8,13 +8,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from hcp.data.readers.numbers import (
-    from_first_to_last,
-    holds_numbers,
-    is_missing,
-    is_number,
-    sample_of,
-)
+from hcp.data.readers import numbers
+from hcp.data.readers.numbers import holds_numbers, is_missing, is_number, sample_of
 from hcp.errors import HcpError
 
 _COMMENT = r"\s*(?:#(?![A-Z/]+\d?[!?]?\s*(?:[,;\t]|$))|//|% |```)"  # but #N/A is a cell
@@ -29,25 +24,22 @@ class Table(NamedTuple):
 
 def read_table(text: str, wanted: str | None) -> Table:
     """If several rows could be the heading, it is the one with the `wanted` name."""
-    texts = [line.strip(" ") for line in _plain(text).split("\n")]
-    lines = pd.Series(texts, range(1, len(texts) + 1), dtype=object)
+    lines = pd.Series(dict(enumerate(_plain(text).split("\n"), 1)), dtype=object).str.strip(" ")
     separator = _separator(lines[(lines != "") & ~lines.str.match(_SURELY_COMMENT)])
     cells = _split(lines, separator)
     lines, data = lines[cells.index], _data_cells(cells)
-    comment = lines.str.match(_SURELY_COMMENT) | (lines.str.match(_COMMENT) & ~data.all(axis=1))
+    labelled = data.any(axis=1) & (0 not in data)  # a row whose first cell is free text
+    comment = lines.str.match(_SURELY_COMMENT) | (lines.str.match(_COMMENT) & ~labelled)
     amount = data.sum(axis=1).mask(comment, 0)
-    body = from_first_to_last(amount >= amount[amount > 0].median())
+    body = numbers.from_first_to_last(amount >= amount[amount > 0].median())
     heading = _heading(cells[~body.cummax()], data[~body.cummax()], comment, wanted)
-    written = lines.get(heading, "")
+    written = str(lines.get(heading, ""))
     rows = cells[~comment & (lines != written)].loc[heading:]  # joined files repeat their heading
-    if heading and not comment[heading]:
-        names = cells.loc[heading].tolist()
-        _check_widths(cells[body & (amount > 0)], names, separator)
-    else:
-        names = re.split(f"{re.escape(separator)} *", written.lstrip("#/% "))
-        names = (names + [""] * rows.shape[1])[: rows.shape[1]]
-        _check_widths(cells[body & (amount > 0)], [], separator)
-    rows = rows.set_axis([name or str(n) for n, name in enumerate(names, 1)], axis=1)
+    names = cells.loc[heading].tolist() if heading and not comment[heading] else []
+    width = _width(cells[body & (amount > 0)], names, separator)
+    names = names or re.split(f"{re.escape(separator)} *", written.lstrip("#/% "))
+    names = [name or str(n) for n, name in enumerate((names + [""] * width)[:width], 1)]
+    rows = rows.iloc[:, :width].set_axis(names, axis=1)
     return Table(rows, lines.drop(heading, errors="ignore"), separator in ", \0")
 
 
@@ -88,7 +80,7 @@ def _split(lines: pd.Series, separator: str) -> pd.DataFrame:
             if reader.line_num > line:  # a stray quotation mark would swallow the next rows
                 next(csv.reader(texts[line - 1 : reader.line_num], reader.dialect, strict=True))
             if len(row) > 10_000:
-                raise HcpError("A row has over 10,000 cells. Write one value a row.")
+                raise HcpError(f"Line {line} has over 10,000 cells. Write one value a row.")
             if "".join(row).strip():
                 rows[line] = [cell.strip() for cell in row]
             line = reader.line_num + 1
@@ -107,17 +99,17 @@ def _usual(column: pd.Series) -> pd.Series:
 
 def _data_cells(cells: pd.DataFrame) -> pd.DataFrame:
     """For each column of numbers or dates, whether a cell is like its usual ones."""
-    numbers, dates = {}, {}
+    data = {}
     for n in cells:
         usual = _usual(cells[n])
         if holds_numbers(usual):
             codes = usual.str.match("[A-Z]").mean() > 0.5  # else XYZ40 is a name, and no money
-            numbers[n] = is_number(cells[n]) & (codes | ~cells[n].str.match("[A-Z]"))
+            data[n] = is_number(cells[n]) & (codes | ~cells[n].str.match("[A-Z]"))
         elif usual.str.contains(r"\d\W+\d|\d{4}|-\d\d").mean() > 0.5:
-            dates[n] = cells[n].str.contains(r"\d\d|\d\W\d") & ~cells[n].str.match(_COMMENT)
-    if not numbers:
+            data[n] = cells[n].str.contains(r"\d\d|\d\W\d") & ~cells[n].str.match(_COMMENT)
+    if not any(holds_numbers(_usual(cells[n])) for n in data):
         raise HcpError("No column holds numbers. Write one value a row, such as 12.5.")
-    return pd.DataFrame(numbers | dates).astype(bool)
+    return pd.DataFrame(data).astype(bool)
 
 
 def _heading(above: pd.DataFrame, data: pd.DataFrame, comment: pd.Series, name: str | None) -> int:
@@ -128,17 +120,17 @@ def _heading(above: pd.DataFrame, data: pd.DataFrame, comment: pd.Series, name: 
     scores = scores.mask(comment & (scores > 0), 0.5)  # a comment serves only if nothing else does
     if name and not (name.isdigit() and int(name) <= above.shape[1]):
         scores[above.map(fold).eq(fold(name)).any(axis=1)] = above.shape[1] + 1
-    return int(scores[::-1].idxmax()) if scores.max() > 0 else 0
+    return numbers.first_line(scores[::-1] == scores.max()) if scores.max() > 0 else 0
 
 
-def _check_widths(rows: pd.DataFrame, names: list[str], separator: str) -> None:
-    """A cell too many or, between spaces, too few would put a value into the wrong column."""
-    widths = ((rows != "") * (rows.columns + 1)).max(axis=1)
-    odd = widths > max((n for n, name in enumerate(names, 1) if name), default=widths.median())
-    if separator == " ":
-        odd |= (widths > 1) & (widths < widths.median())
+def _width(rows: pd.DataFrame, heading: list[str], separator: str) -> int:
+    """The number of columns. A cell too many or, between spaces, too few would shift a value."""
+    widths = ((rows != "") * [n + 1 for n in range(rows.shape[1])]).max(axis=1)
+    width = max((n for n, name in enumerate(heading, 1) if name), default=int(widths.median()))
+    odd = (widths > width) | ((separator == " ") & (widths > 1) & (widths < widths.median()))
     if odd.any():
         raise HcpError(
             f"Line {odd.idxmax()} has more or fewer cells than the others. Put quotation marks "
             "around a cell that holds the separator, and write NA in an empty one."
         )
+    return width

@@ -54,7 +54,7 @@ def _conll(path: Path, encoding: str, column: str | None) -> list[Sentence]:
     word, tag = _columns(path, [row for row in usual if len(row) == width], width, column)
 
     sentences: list[Sentence] = [([], [])]
-    skipped: dict[int, str] = {}
+    skipped = {}
     for n, row in enumerate(rows, 1):
         if not any(row):
             sentences.append(([], []))
@@ -73,11 +73,10 @@ def _conll(path: Path, encoding: str, column: str | None) -> list[Sentence]:
             check_sentence([row[word]], [row[tag]], f"Line {n} of {path}")
             sentences[-1][0].append(row[word])
             sentences[-1][1].append(row[tag])
-    said = f"In {path}, column {word + 1} has the words and column {tag + 1} their tags."
+    said = [f"In {path}, column {word + 1} has the words and column {tag + 1} their tags."]
     if skipped:
-        log.warning("%s %s They count as headings or comments.", said, *passed_over(skipped))
-    else:
-        log.info("%s", said)
+        said += [*passed_over(skipped), "Each was taken for a heading or a comment."]
+    log.log(logging.WARNING if skipped else logging.INFO, "%s", " ".join(said))
     return [sentence for sentence in sentences if sentence[0]]
 
 
@@ -88,10 +87,8 @@ def _columns(path: Path, rows: list[list[str]], width: int, chosen: str | None) 
         return sum(bool(pattern.fullmatch(row[n])) for row in rows) / max(len(rows), 1)
 
     tags = [n for n in range(width) if share(n, _TAG) > 0.5] or [width - 1]
-    chunks = [
-        n for n in tags[:-1] if share(n, re.compile("O")) < share(n, _CHUNK) == share(n, _TAG)
-    ]
-    tags = [n for n in tags if n not in chunks]
+    if len(tags) > 1 and share(tags[0], _CHUNK) == 1 and share(tags[0], re.compile("O")) < 1:
+        del tags[0]
     if chosen is not None:
         tags = [n for n in range(width) if str(n + 1) == chosen]
         if not tags:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from hcp.data.calendars import counts_evenly, on_a_calendar, runs_at_night, unevenness
-from hcp.data.readers.numbers import as_text, holds_numbers, sample_of
+from hcp.data.readers.numbers import as_cells, first_line, holds_numbers, sample_of
 from hcp.errors import HcpError
 
 _YEAR = r"(?:1[5-9]|2[01])\d\d"
@@ -17,7 +17,7 @@ _ZONE = r"(?<=:\d\d)(\.\d+)? ?(Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?)$"
 _THREE_NUMBERS = r"^(\d\d?)[-./](\d\d?)[-./](\d{4}|\d\d)\b,?"
 _ORDERS = {"dmy": r"\3-\2-\1", "mdy": r"\3-\1-\2", "ymd": r"\1-\2-\3"}
 _FORMATS = ["ISO8601", "%Y%m", "%y-%m-%d", "%y-%m-%d %H:%M", "%y-%m-%d %H:%M:%S", "%b-%y", "%y-%b"]
-_FORMATS += ["%b %y", "%d-%b-%y", "%m/%Y", "%m.%Y", "%YM%m", "%Y M%m", "%G-W%V-%u", "mixed"]
+_FORMATS += ["%b %y", "%d-%b-%y", "%m/%Y", "%m.%Y", "%YM%m", "%Y M%m", "%G-W%V-%u"]
 
 Columns = dict[int, pd.Series]  # by their position
 
@@ -49,7 +49,7 @@ def _dates_from(n: int, columns: Columns, order: str | None) -> Times | None:
     dates = _dates(columns[n], order)
     if dates is None:
         return None
-    used, text = [n], as_text(columns[n])
+    used, text = [n], as_cells(columns[n])
     nearest = sorted(columns.keys() - {n}, key=lambda m: (abs(m - n), -m))[:3]
     for m in nearest + nearest[::-1]:  # a day that stands before its month gets a second turn
         if m in used or dates.dropna().is_unique:
@@ -57,9 +57,9 @@ def _dates_from(n: int, columns: Columns, order: str | None) -> Times | None:
         numbers = _numbers(columns[m])
         if dates.dt.day.max() > 1 and numbers.nunique() not in (0, 24):
             continue  # beside a whole date, other numbers than 24 hours may name several series
-        part = as_text(columns[m]).str.zfill(2)
+        part = as_cells(columns[m]).str.zfill(2)
         if numbers.max() == 4 and text.str.fullmatch(_YEAR).any():
-            part = "Q" + as_text(numbers)
+            part = "Q" + as_cells(numbers)
         finer = _written_dates(text + " " + part, order)
         if finer.nunique() > dates.nunique() and finer.count() > 0.9 * dates.count():
             used, text, dates = [*used, m], text + " " + part, finer
@@ -70,7 +70,7 @@ def _dates_from(n: int, columns: Columns, order: str | None) -> Times | None:
 
 def ordering(n: int, columns: Columns, order: str | None) -> Times:
     """The dates, numbers or times of day in the column that the user chose."""
-    clock = as_text(columns[n]).str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
+    clock = as_cells(columns[n]).str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
     seconds = pd.to_timedelta(clock, errors="coerce").dt.total_seconds()
     return _dates_from(n, columns, order) or Times([n], _numbers(columns[n]).fillna(seconds))
 
@@ -78,7 +78,7 @@ def ordering(n: int, columns: Columns, order: str | None) -> Times:
 def _numbers(column: pd.Series) -> pd.Series:
     """NaN for a cell that is no number, or has a unit."""
     if column.dtype.kind != "f":
-        column = pd.to_numeric(as_text(column).str.replace(",", "."), errors="coerce")
+        column = pd.to_numeric(as_cells(column).str.replace(",", "."), errors="coerce")
     return column.astype(float).where(column.abs() < 1e18)
 
 
@@ -87,15 +87,15 @@ def _dates(column: pd.Series, order: str | None) -> pd.Series | None:
     if column.dtype.kind == "M":
         return column
     if not holds_numbers(column):
-        if as_text(sample_of(column)).str.contains(_DATE).mean() <= 0.5:
+        if as_cells(sample_of(column)).str.contains(_DATE).mean() <= 0.5:
             return None
-        years = as_text(column.str.extract(rf"^(?:FY ?)?({_YEAR})(?:[-/]\d\d)?$")[0])
+        years = as_cells(column.str.extract(rf"^(?:FY ?)?({_YEAR})(?:[-/]\d\d)?$")[0])
         one_a_year = years.nunique() > 0.9 * len(years)  # such as FY2020, or 2020/21
         return _parsed(years) if one_a_year else _written_dates(column, order)
     numbers = _numbers(column)
     low, high = numbers.min(), numbers.max()
-    if as_text(sample_of(numbers).dropna()).str.fullmatch(rf"{_YEAR}(?:\d\d){{0,2}}").mean() == 1:
-        return _parsed(as_text(numbers))  # such as 2024, 202401 and 20240131
+    if as_cells(sample_of(numbers).dropna()).str.fullmatch(rf"{_YEAR}(?:\d\d){{0,2}}").mean() == 1:
+        return _parsed(as_cells(numbers))  # such as 2024, 202401 and 20240131
     if 20_000 < low <= high < 60_000:  # a spreadsheet's day numbers
         return pd.to_datetime(numbers, unit="D", origin="1899-12-30").dt.round("s")
     for scale in (1, 1000):  # Unix time, in seconds or milliseconds
@@ -115,7 +115,7 @@ def _written_dates(text: pd.Series, order: str | None) -> pd.Series:
     most = max(dates.count() for dates in readings.values())
     best = {name: dates for name, dates in readings.items() if dates.count() == most}
     if {"dmy", "mdy"} <= best.keys() and not best["dmy"].rank().equals(best["mdy"].rank()):
-        line = (best["dmy"].rank() > best["mdy"].rank()).idxmax()
+        line = first_line(best["dmy"].rank() > best["mdy"].rank())
         raise HcpError(
             f"In {text[line]!r} (line {line}), day and month could be swapped, and that would "
             "change the order of the rows. Set `dates` to dmy or mdy."
@@ -129,22 +129,20 @@ def _in_their_zone(text: pd.Series) -> pd.Series:
     zones = text.str.extract(_ZONE)[1][local.dropna().sort_values().index].dropna()
     if zones.empty:
         return local
-    zone = pd.to_datetime(f"2000-01-01 00:00 {zones.iloc[-1]}", errors="coerce").tzinfo
+    zone = pd.to_datetime([f"2000-01-01 00:00 {zones.iloc[-1]}"], errors="coerce").tz
     if runs_at_night(local):
         return _parsed(text).dt.tz_localize("UTC").dt.tz_convert(zone)
     return local.dt.tz_localize(zone)
 
 
 def _parsed(text: pd.Series) -> pd.Series:
-    """By the format that fits the most, in UTC if they have offsets."""
+    """By the first format that fits most, and in UTC if they have offsets."""
     text = text.str.replace(r"^(\d{4}-W\d\d)$", r"\1-1", regex=True)
     text = text.str.replace(r"^(Q[1-4])\W?(\d{4})$", r"\2\1", regex=True)
     text = text.str.replace(r"\W?Q([1-4])$", lambda q: f"-{3 * int(q[1]) - 2:02}", regex=True)
     sample = sample_of(text[text.str.contains(r"\d\d")])
-    for form in _FORMATS:
-        if _in_format(sample, form).count() > 0.9 * len(sample):
-            return _in_format(text, form)
-    return _in_format(text, max(_FORMATS, key=lambda form: _in_format(sample, form).count()))
+    fitting = (form for form in _FORMATS if _in_format(sample, form).count() > len(sample) / 2)
+    return _in_format(text, next(fitting, "mixed"))
 
 
 def _in_format(text: pd.Series, form: str) -> pd.Series:

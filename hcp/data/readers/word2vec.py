@@ -25,10 +25,9 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
 
 
 def read_vectors(path: Path, wanted: Collection[str], encoding: str) -> dict[str, np.ndarray]:
-    """Only the wanted, lower-case words. The file's first spelling counts unless one is exact."""
-    filled: Iterator[tuple[int, str]] = (
-        (n, line.strip(" \t")) for n, line in enumerate(_lines(path, encoding), 1) if line.strip()
-    )
+    """The vectors of these lower-case words: from that very spelling, or else from the first."""
+    lines = enumerate(_lines(path, encoding), 1)
+    filled: Iterator[tuple[int, str]] = ((n, s.strip(" \t")) for n, s in lines if s.strip())
     first = next(filled, (1, ""))
     heading = fields(first[1])
     if len(heading) == 2 and all(re.fullmatch("[0-9]{1,10}", field) for field in heading):
