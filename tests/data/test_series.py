@@ -137,6 +137,7 @@ LAYOUTS = {
         "t,v\n" + rows(lambda n: f"{n},{n if n < 24 else ''}", 80),
         "24",
     ),
+    "a title with a number": ("Sales, 2024\nshop,v\n" + rows("#{0}a,{0}".format), None),
     "a heading in a comment": ("# t v\n" + rows("{0}.5  {0}".format), "24.5"),
     "a countdown": ("days,v\n,kg\n" + rows(lambda n: f"{24 - n},{n}") + "Total,276\n", "0"),
     "a counter with no heading": (",v\n" + rows("{0},{0}".format), "24"),

@@ -121,10 +121,10 @@ def test_only_a_series_that_was_never_negative_is_kept_from_going_below_zero():
 
 def test_a_stored_model_forecasts_without_importing_statsmodels(tmp_path):
     hcp.fit("series", GROWING, iterations=1).save(tmp_path / "model")
-    program = (
-        "import hcp, sys; hcp.load('model').forecast(); sys.exit('statsmodels' in sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    program = "import hcp, sys; hcp.load(sys.argv[1]).forecast(); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", program, tmp_path / "model"]).split()
+    assert b"hcp.tasks.series" in modules
+    assert b"statsmodels" not in modules
 
 
 def test_a_missing_value_is_neither_learned_nor_scored():

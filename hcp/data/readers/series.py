@@ -38,8 +38,8 @@ def as_series(data: Any, settings: Settings) -> Series:
             data = pd.DataFrame(array.astype(np.result_type(float, array.dtype))).squeeze(axis=1)
         if isinstance(data, pd.Series):
             data, settings = data.to_frame("values"), settings.replace(column="values")
-        only_numbers_rows = data.index.dtype.kind in "iu" and data.index.min() < 1500
-        frame = data.reset_index(drop=bool(only_numbers_rows and not data.index.name))
+        is_count = data.index.dtype.kind in "iu" and not data.index.name and data.index.min() < 1500
+        frame = data.reset_index(drop=bool(is_count), allow_duplicates=True)
         rows = pd.concat([_plain(column) for _, column in frame.items()], axis=1)
     except (OverflowError, TypeError, ValueError):
         raise HcpError("The data should be a row of numbers, or a pandas object.") from None

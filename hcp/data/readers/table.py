@@ -23,19 +23,21 @@ class Table(NamedTuple):
 
 
 def read_table(text: str, wanted: str | None) -> Table:
-    """If several rows could be the heading, it is the one with the `wanted` name."""
+    """Split a file's text. Of several possible headings, one with the `wanted` name counts."""
     lines = pd.Series(dict(enumerate(_plain(text).split("\n"), 1)), dtype=object).str.strip(" ")
     separator = _separator(lines[(lines != "") & ~lines.str.match(_SURELY_COMMENT)])
     cells = _split(lines, separator)
     lines, data = lines[cells.index], _data_cells(cells)
-    labelled = data.any(axis=1) & (0 not in data)  # a row whose first cell is free text
+    labelled = lines.str.contains(separator, regex=False) & (0 not in data)  # first comes free text
     comment = lines.str.match(_SURELY_COMMENT) | (lines.str.match(_COMMENT) & ~labelled)
     amount = data.sum(axis=1).mask(comment, 0)
-    body = numbers.from_first_to_last(amount >= amount[amount > 0].median())
+    full = amount >= amount[amount > 0].median()  # but one such row alone may be a title
+    in_a_run = full & (full.rolling(3, 1, center=True).sum() > 1)
+    body = numbers.from_first_to_last(in_a_run if in_a_run.any() else amount > 0)
     heading = _heading(cells[~body.cummax()], data[~body.cummax()], comment, wanted)
     written = str(lines.get(heading, ""))
     rows = cells[~comment & (lines != written)].loc[heading:]  # joined files repeat their heading
-    names = cells.loc[heading].tolist() if heading and not comment[heading] else []
+    names = list(map(str, cells.loc[heading])) if heading and not comment[heading] else []
     width = _width(cells[body & (amount > 0)], names, separator)
     names = names or re.split(f"{re.escape(separator)} *", written.lstrip("#/% "))
     names = [name or str(n) for n, name in enumerate((names + [""] * width)[:width], 1)]

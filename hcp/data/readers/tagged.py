@@ -56,13 +56,12 @@ def _conll(path: Path, encoding: str, column: str | None) -> list[Sentence]:
     sentences: list[Sentence] = [([], [])]
     skipped = {}
     for n, row in enumerate(rows, 1):
+        tagged = len(row) == width and _TAG.fullmatch(row[tag])
+        comment = lines[n - 1].startswith("#") and not (tagged and word == 0 and "=" not in row[1:])
+        heading = row is usual[0] and len(usual) > 1 and not any(map(_TAG.fullmatch, row))
         if not any(row):
             sentences.append(([], []))
-            continue
-        tagged = len(row) == width and _TAG.fullmatch(row[tag])
-        comment = row[0].startswith("#") and not (tagged and word == 0 and "=" not in row[1:])
-        heading = row is usual[0] and len(usual) > 1 and not any(map(_TAG.fullmatch, row))
-        if comment or heading or row[0] == "-DOCSTART-":
+        elif comment or heading or row[0] == "-DOCSTART-":
             skipped[n] = lines[n - 1]
         elif len(row) != width:
             raise HcpError(
