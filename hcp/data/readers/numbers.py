@@ -56,7 +56,7 @@ def without_words_around(column: pd.Series) -> pd.Series:
     """Without the rows above and below the values, such as a unit or a source."""
     cells = as_cells(column)
     like_a_value = is_number(cells) | cells.str.match(r"-?\d")
-    return cells[from_first_to_last(like_a_value) | is_missing(cells) | ~like_a_value.any()]
+    return cells[from_first_to_last(like_a_value) | is_missing(cells) | (not like_a_value.any())]
 
 
 def without_totals(values: pd.Series) -> pd.Series:
