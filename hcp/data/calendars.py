@@ -140,11 +140,15 @@ def runs_at_night(dates: pd.Series) -> bool:
     return bool(dates.dt.hour.between(1, 3).any())
 
 
-def counts_evenly(numbers: pd.Series) -> bool:
-    """Whether they rise or fall by one step, with few steps left out."""
-    steps = (numbers.diff() / numbers.diff().median()).iloc[1:]
+def counts_evenly(numbers: pd.Series, strictly: bool = False) -> bool:
+    """Whether they rise or fall by one step. Unless `strictly`, a few steps or numbers may lack."""
+    gaps = (numbers if strictly else numbers.dropna()).diff().iloc[1:]
+    if not gaps.count():
+        return False
+    steps = gaps / gaps.median()
     whole = ((steps - steps.round()).abs() < 0.05) & (steps > 0.5)
-    return bool(whole.all() and (steps < 1.5).mean() > 0.8)
+    single = (steps < 1.5).mean()
+    return bool(whole.all() and (single == 1 if strictly else single > 0.8))
 
 
 def on_a_calendar(dates: pd.Series) -> bool:

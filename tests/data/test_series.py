@@ -232,6 +232,15 @@ def test_only_dates_or_the_setting_time_reorder_the_rows(read):
     assert read(clock, time="at").values.tolist() == list(range(24))[::-1]
 
 
+def test_a_later_column_counts_the_rows_only_if_it_has_no_flaw(read):
+    squares = [n * n for n in range(24)]
+    series = read("v,t\n" + rows(lambda n: f"{n * n},{n}"))
+    assert (series.values.tolist(), series.calendar.following(1)) == (squares, ["24"])
+    for flawed in (lambda n: "warmup" if n < 3 else n, lambda n: n + (n > 9)):
+        text = "v,t\n" + "".join(f"{n * n},{flawed(n)}\n" for n in range(24))
+        assert read(text, column="v").values.tolist() == squares
+
+
 def test_a_step_that_a_counter_skips_is_missing(read):
     series = read("t,v\n" + rows(lambda n: f"{5 * (n + (n > 9))},{n}"))
     np.testing.assert_array_equal(series.values, [*range(10), np.nan, *range(10, 24)])

@@ -1,7 +1,4 @@
-"""A series on its calendar, from a CSV file, a pandas object or a row of numbers.
-
-Only the values' and times' columns decide which rows are read. One message counts all the others.
-"""
+"""A series from a file or from memory. Each row is used, refused, or counted in one message."""
 
 import logging
 from pathlib import Path

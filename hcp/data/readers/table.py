@@ -30,15 +30,12 @@ def read_table(text: str, wanted: str | None) -> Table:
     lines, data = lines[cells.index], _data_cells(cells)
     labelled = lines.str.contains(separator, regex=False) & (0 not in data)  # first comes free text
     comment = lines.str.match(_SURELY_COMMENT) | (lines.str.match(_COMMENT) & ~labelled)
-    amount = data.sum(axis=1).mask(comment, 0)
-    full = amount >= amount[amount > 0].median()  # but one such row alone may be a title
-    in_a_run = full & (full.rolling(3, 1, center=True).sum() > 1)
-    body = numbers.from_first_to_last(in_a_run if in_a_run.any() else amount > 0)
+    body = _body(data.sum(axis=1).mask(comment, 0))
     heading = _heading(cells[~body.cummax()], data[~body.cummax()], comment, wanted)
     written = str(lines.get(heading, ""))
     rows = cells[~comment & (lines != written)].loc[heading:]  # joined files repeat their heading
     names = list(map(str, cells.loc[heading])) if heading and not comment[heading] else []
-    width = _width(cells[body & (amount > 0)], names, separator)
+    width = _width(cells[body & ~comment & data.any(axis=1)], names, separator)
     names = names or re.split(f"{re.escape(separator)} *", written.lstrip("#/% "))
     names = [name or str(n) for n, name in enumerate((names + [""] * width)[:width], 1)]
     rows = rows.iloc[:, :width].set_axis(names, axis=1)
@@ -112,6 +109,13 @@ def _data_cells(cells: pd.DataFrame) -> pd.DataFrame:
     if not any(holds_numbers(_usual(cells[n])) for n in data):
         raise HcpError("No column holds numbers. Write one value a row, such as 12.5.")
     return pd.DataFrame(data).astype(bool)
+
+
+def _body(amounts: pd.Series) -> pd.Series:
+    """Marks the rows from the first run of those with the usual amount of data to the last."""
+    full = amounts >= amounts[amounts > 0].median()
+    in_a_run = full & (full.rolling(3, 1, center=True).sum() > 1)  # one alone may be a title
+    return numbers.from_first_to_last(in_a_run if in_a_run.any() else amounts > 0)
 
 
 def _heading(above: pd.DataFrame, data: pd.DataFrame, comment: pd.Series, name: str | None) -> int:

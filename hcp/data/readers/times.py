@@ -29,13 +29,13 @@ class Times(NamedTuple):
 
 
 def find_times(columns: Columns, order: str | None) -> Times | None:
-    """The finest dates in these columns, or else a first column that counts the rows."""
+    """The finest dates in these columns, or else the first that counts the rows."""
     numeric = [n for n in columns if holds_numbers(columns[n])]
     found = list(filter(None, (_dates_from(n, columns, order) for n in columns)))
     found = [times for times in found if times.columns[0] not in numeric] or found
     if not found:
-        first = _numbers(columns[0]) if 0 in numeric else pd.Series([], dtype=float)
-        return Times([0], first, orders=False) if counts_evenly(first.dropna()) else None
+        counters = (n for n in numeric if counts_evenly(_numbers(columns[n]), strictly=n > 0))
+        return next((Times([n], _numbers(columns[n]), orders=False) for n in counters), None)
     best = max(found, key=lambda times: times.values.nunique())
     for other in found:
         if other.values.is_unique and other.values.rank().corr(best.values.rank()) < 0.99:

@@ -1,7 +1,4 @@
-"""Word vectors in word2vec's text format: a line `count width`, then a word and its numbers.
-
-GloVe's files are the same without that first line.
-"""
+"""Word vectors as text: word2vec's line `count width`, which GloVe lacks, then a word a line."""
 
 import itertools
 import re
