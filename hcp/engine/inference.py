@@ -67,13 +67,6 @@ class Recall:
                 return first + 1 + int(wrong[0])
         return len(text)
 
-    def states(self) -> Iterator[np.ndarray]:
-        """The first run's state after each step, under `argmax` feedback."""
-        self._rewind()
-        for _ in range(self.predicted.shape[2]):
-            self.program(1)
-            yield self.network.backend.read(self.step.state)[0, 0]
-
     def _rewind(self) -> None:
         self.network.zero(self.step.state)
         self.network.backend.write(self.step.x, self.first_input)

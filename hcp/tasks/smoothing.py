@@ -1,136 +1,158 @@
-"""The trend and the season of a series, by exponential smoothing with a damped trend.
+"""The trend and the season of a series, by statsmodels' exponential smoothing with a damped trend.
 
-Each value is what the smoothing expected, plus a surprise. The network learns the surprises. All
-rates that fit nearly as well as the best are kept, and their forecasts averaged: the best alone
-follows the training part's noise.
+Each value is what the smoothing expected, plus a surprise. The network learns the surprises.
 """
 
-import itertools
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from hcp.errors import HcpError
-
-HORIZON = 4  # the rates are judged by forecasts of up to this many steps
-NEARLY = 1.2  # times the best rates' error
+HORIZON = 4  # a smoothing is judged by its forecasts of up to this many steps
 WORTH = 0.9  # a trend or a season must leave at most this share of the error
-_LONG_SEASON, _HARMONICS = 30, 4  # a longer season's shape is smoothed to this many waves a cycle
-_FITTED = 4000  # values, from the end of the training part
+LONG_SEASON = 30  # a longer season keeps one shape, since statsmodels' filter would be too slow
+HARMONICS = 4  # the waves in the shape of a long season that was seen only a few times
+_JUDGED, _FITTED = 4000, 1000  # the latest values that choose the form, and that set the rates
+# The first guess and the limits of each rate. The slope's is a share of the level's, and the
+# shape's a share of what the level leaves.
 _RATES = {
-    "level": (0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1),
-    "slope": (0.01, 0.03, 0.1, 0.3),  # as a share of the level's
-    "shape": (0.3, 0.6, 1),
-    "damping": (0, 0.9, 0.98, 1),  # 0 means no trend
+    "level": (0.35, 0.05, 1),
+    "slope": (0.03, 0.01, 0.3),
+    "shape": (0.6, 0.3, 1),
+    "damping": (0.98, 0.8, 1),
 }
 
 
+class Outlook(NamedTuple):
+    """Where a smoothing stands after a series' last value. It forecasts without statsmodels."""
+
+    level: float
+    slope: float
+    damping: float
+    shape: list[float]  # of the coming season
+
+    def ahead(self, steps: int) -> np.ndarray:
+        growth = np.cumsum(self.damping ** np.arange(1, steps))
+        return self.level + self.slope * np.append(0, growth) + np.resize(self.shape, steps)
+
+
 class Smoothing(NamedTuple):
-    """Each rate has a value for each candidate."""
+    """A form of smoothing and its rates. It is given logarithms if it is `logarithmic`."""
 
     season: int  # its length, or 1
     logarithmic: bool
-    level: Any
-    slope: Any
-    shape: Any
-    damping: Any
+    rates: list[float]  # in the order of `_RATES`
 
-    def forward(self, values: np.ndarray) -> np.ndarray:
-        if self.logarithmic and (values <= 0).any():
-            raise HcpError("This model forecasts only positive series. Fit one to this series.")
-        return np.log(values) if self.logarithmic else values
+    @classmethod
+    def fitted(cls, values: np.ndarray, season: int, logarithmic: bool) -> "Smoothing":
+        """The smoothing of this form with the least error on the latest values."""
+        from scipy.optimize import minimize
 
-    def back(self, values: np.ndarray) -> np.ndarray:
-        return np.exp(np.minimum(values, 700)) if self.logarithmic else values
+        latest = values[-max(_FITTED, 3 * season) :]
+        following = _Filter(latest, latest, season)
+        guess = [guess for guess, _, _ in _RATES.values()]
+        limits = [(low, high) for _, low, high in _RATES.values()]
+        unit = following.error(guess) or 1
+        best = minimize(lambda rates: following.error(rates) / unit, guess, bounds=limits, tol=1e-4)
+        return cls(season, logarithmic, best.x.tolist())
+
+    def follow(self, values: np.ndarray, sample: np.ndarray) -> tuple[np.ndarray, Outlook]:
+        """What it expects of each value, and its outlook after them. `sample` sets its start."""
+        following = _Filter(values, sample, self.season)
+        states = following.states(self.rates)
+        _, level, slope, *seasonal = states[:, -1].tolist()
+        if seasonal:  # the next step's part of the season, and then the past ones, latest first
+            coming = [seasonal[0], *reversed(seasonal[1:])]
+        else:
+            coming = np.roll(following.fixed_shape, -len(values)).tolist()
+        fixed = np.resize(following.fixed_shape, len(values))
+        expected = following.model["design"][0] @ states[:, :-1] + fixed
+        return expected, Outlook(level, slope, self.rates[-1], coming)
 
 
-class Filter:
-    """Follows a series, after `forward`. It starts from the season's shape in `sample`."""
+class _Filter:
+    """statsmodels' model of some values, less the shape of a long season. It takes NaN."""
 
-    def __init__(self, smoothing: Smoothing, sample: np.ndarray) -> None:
-        self.rates = rates = Smoothing(*smoothing[:2], *map(np.array, smoothing[2:]))
-        shape = _shape(sample, rates.season)
-        adjusted = sample - np.resize(shape, len(sample))
-        early = np.flatnonzero(~np.isnan(adjusted))[
-            : max(3 * rates.season, min(12, len(sample) // 3))
-        ]
-        slope, start = np.polyfit(early, adjusted[early], 1)
-        flat = adjusted[early[: max(rates.season, 4)]].mean()
-        self.level = np.where(rates.damping > 0, start - slope, flat)
-        self.slope = np.where(rates.damping > 0, slope, 0)
-        self.shape, self.time = np.add.outer(shape, np.zeros_like(self.level)), 0
+    def __init__(self, values: np.ndarray, sample: np.ndarray, season: int) -> None:
+        from statsmodels.tsa.statespace.exponential_smoothing import ExponentialSmoothing
 
-    def expected(self) -> float:
-        return float(self._by_each().mean())
+        shape = season_shape(sample, season)
+        slope, start = np.polyfit(*early_values(sample, shape), 1)
+        changing = 1 < season <= LONG_SEASON
+        self.fixed_shape = np.zeros(1) if changing else shape
+        self.values = values - np.resize(self.fixed_shape, len(values))
+        self.model = ExponentialSmoothing(
+            self.values,
+            trend=True,
+            damped_trend=True,
+            seasonal=season if changing else None,
+            initialization_method="known",
+            initial_level=start - slope,
+            initial_trend=slope,
+            initial_seasonal=shape[::-1] if changing else None,
+            concentrate_scale=False,
+        )
+        self.model.ssm.set_conserve_memory(
+            memory_no_predicted_cov=True, memory_no_filtered=True, memory_no_gain=True
+        )
 
-    def _by_each(self) -> np.ndarray:
-        trend = self.level + self.rates.damping * self.slope
-        return trend + self.shape[self.time % len(self.shape)]
+    def states(self, rates: Sequence[float]) -> np.ndarray:
+        """[part, position]: the state that is expected at each value, and after the last."""
+        level, slope, shape, damping = rates
+        seasonal = [shape * (1 - level)] if self.model.seasonal else []
+        variance = 1  # which has no bearing on a forecast
+        self.model.update([level, slope * level, *seasonal, damping, variance])
+        return self.model.ssm.filter().predicted_state
 
-    def advance(self, value: float) -> None:
-        """A missing value is no surprise."""
-        rates, surprise = self.rates, 0 if np.isnan(value) else value - self._by_each()
-        self.slope = rates.damping * self.slope
-        self.level = self.level + self.slope + rates.level * surprise
-        self.slope = self.slope + rates.level * rates.slope * surprise
-        self.shape[self.time % len(self.shape)] += rates.shape * (1 - rates.level) * surprise
-        self.time += 1
-
-    def follow(self, values: np.ndarray) -> np.ndarray:
-        """What it expected of each."""
-        expected = np.zeros(len(values))
-        for n, value in enumerate(values):
-            expected[n] = self.expected()
-            self.advance(value)
-        return expected
+    def error(self, rates: Sequence[float]) -> float:
+        """The root mean squared error of the forecasts of 1 to `HORIZON` steps."""
+        states, reading = self.states(rates), self.model["design"][0]
+        misses = []
+        for further in range(HORIZON):
+            misses.append(self.values[further:] - reading @ states[:, : -1 - further])
+            reading = reading @ self.model["transition"]
+        return float(np.sqrt(np.nanmean(np.concatenate(misses) ** 2)))
 
 
 def choose(train: np.ndarray, seasons: Sequence[int] | None, positive: bool) -> Smoothing | None:
-    """The simplest that is clearly the best, or None for a series that only varies about its mean.
+    """The simplest smoothing that is clearly the best, or None if none beats the series' mean.
 
-    `seasons` are the calendar's. Without one, the strongest cycle is tried. Only a series that
-    is `positive` throughout has logarithms.
+    `seasons` are the calendar's. Without a calendar, the strongest cycle is tried. Logarithms are
+    tried if the whole series is `positive`.
     """
-    train = train[-_FITTED:]
-    lengths = [n for n in (_cycles(train) if seasons is None else seasons) if 2 * n < len(train)]
+    train = train[-_JUDGED:]
+    if seasons is None:
+        seasons = _cycles(train)
+    forms = [False, True] if positive else [False]
     best, least = None, float(np.nanstd(train))
-    for season in (1, *lengths):
-        forms = [False, True] if positive else [False]
-        error, smoothing = min(
-            (_fitted(train, season, form) for form in forms), key=lambda found: found[0]
-        )
+    for season in (1, *(season for season in seasons if 2 * season < len(train))):
+        error, smoothing = min(_judged(train, season, logarithmic) for logarithmic in forms)
         if error < WORTH * least:
             best, least = smoothing, error
     return best
 
 
-def _fitted(train: np.ndarray, season: int, logarithmic: bool) -> tuple[float, Smoothing]:
-    """The nearly best rates, and the best ones' error in the series' own units."""
-    choices = _RATES | ({"shape": (0,)} if season == 1 else {})
-    if season > _LONG_SEASON:  # each of its steps is seen too seldom to be changed much
-        choices["shape"] = (0, 0.1, 0.3)
-    grid = Smoothing(season, logarithmic, *np.array(list(itertools.product(*choices.values()))).T)
-    values = grid.forward(train)
-    ahead = np.arange(min(HORIZON, len(train) // 3))
-    reach = np.cumsum(grid.damping ** (ahead[:, None] + 1), axis=0)
-    state, squares, count = Filter(grid, values), np.zeros(len(grid.level)), 0
-    with np.errstate(all="ignore"):  # some candidates are unstable
-        for time, value in enumerate(values[: len(values) - len(ahead) + 1]):
-            forecast = state.level + reach * state.slope + state.shape[(time + ahead) % season]
-            known = ~np.isnan(values[time + ahead])
-            squares += ((forecast - values[time + ahead, None])[known] ** 2).sum(axis=0)
-            count += known.sum()
-            state.advance(value)
-    kept = squares <= NEARLY**2 * np.nanmin(squares)
+def _judged(train: np.ndarray, season: int, logarithmic: bool) -> tuple[float, Smoothing]:
+    """The error of this form in the series' own units, and its smoothing."""
+    values = np.log(train) if logarithmic else train
+    smoothing = Smoothing.fitted(values, season, logarithmic)
     # A season's shape was fitted to these same values, and a logarithm's errors are relative.
-    free = min(season - 1, 2 * _HARMONICS if season > _LONG_SEASON else season) / len(train)
-    error = np.sqrt(np.nanmin(squares) / count * (1 + free) / (1 - free))
-    error *= np.exp(np.nanmean(values)) if logarithmic else 1
-    return float(error), Smoothing(season, logarithmic, *(rate[kept].tolist() for rate in grid[2:]))
+    free = (2 * HARMONICS if season > LONG_SEASON else season - 1) / len(train)
+    error = _Filter(values, values, season).error(smoothing.rates)
+    error *= np.sqrt((1 + free) / (1 - free))
+    if logarithmic:
+        error *= np.exp(np.nanmean(values))
+    return float(error), smoothing
 
 
-def _shape(values: np.ndarray, season: int) -> np.ndarray:
+def early_values(sample: np.ndarray, shape: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first few times that have a value, and those values without their season."""
+    count = max(3 * len(shape), min(12, len(sample) // 3))
+    times = np.flatnonzero(~np.isnan(sample))[:count]
+    return times, sample[times] - shape[times % len(shape)]
+
+
+def season_shape(values: np.ndarray, season: int) -> np.ndarray:
     """The mean departure from a running mean, at each step of the season."""
     if season == 1:
         return np.zeros(1)
@@ -141,8 +163,8 @@ def _shape(values: np.ndarray, season: int) -> np.ndarray:
     departures = whole[inner] - np.convolve(whole, weights / season, "valid")
     shape = np.bincount(inner % season, departures) / np.bincount(inner % season)
     waves = np.fft.rfft(shape - shape.mean())
-    if season > _LONG_SEASON and len(values) < 20 * season:
-        waves[_HARMONICS + 1 :] = 0
+    if season > LONG_SEASON and len(values) < 20 * season:
+        waves[HARMONICS + 1 :] = 0
     return np.fft.irfft(waves, season)
 
 

@@ -1,10 +1,10 @@
-"""Whole text files, and the words in them."""
+"""What the readers of text files share."""
 
-import re
-import unicodedata
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from hcp.data.corpus import normalise, read_chunks
+from hcp.data.corpus import read_chunks
 from hcp.errors import HcpError
 
 MAX_BYTES = 200_000_000
@@ -28,8 +28,10 @@ def fields(line: str) -> list[str]:
     return list(filter(None, line.replace("\t", " ").split(" ")))
 
 
-def tokens(text: str) -> list[str]:
-    """Lower-case words, and punctuation marks. Scripts without spaces must be segmented first."""
-    text = normalise(text).lower().translate(str.maketrans("\u2018\u2019\u201c\u201d", "''\"\""))
-    marks = re.escape("".join(c for c in set(text) if unicodedata.category(c)[0] in "PS") + "'")
-    return re.findall(rf"[^\s{marks}]+(?:'[^\s{marks}]+)*|-+|\S", text)
+def passed_over(lines: Mapping[Any, object]) -> list[str]:
+    """A sentence that counts these lines, given by number, and quotes the first and last few."""
+    numbers = list(lines)
+    quoted = ", ".join(f"line {n} ({str(lines[n])[:40]!r})" for n in numbers[:3] + numbers[3:][-2:])
+    if len(lines) > 5:
+        return [f"Passed over {len(lines):,} lines, among them {quoted}."]
+    return [f"Passed over {quoted}."] if lines else []

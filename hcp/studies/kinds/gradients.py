@@ -6,10 +6,8 @@ import numpy as np
 import pandas as pd
 
 from hcp.analysis.estimates import interval, median, out_of
-from hcp.backends.cpu import CpuBackend
 from hcp.data.symbols import encode
-from hcp.engine.inference import Recall
-from hcp.engine.network import Network
+from hcp.engine.inference import Follower
 from hcp.studies import rules
 from hcp.studies.kinds import recall
 from hcp.studies.rules import Criteria, Fact, Finding, having
@@ -24,9 +22,10 @@ VANISHED = -2  # log10 of the norm below which a gradient has vanished
 
 def log_norms(run: Run, text: str, starts: Sequence[int], lags: Sequence[int]) -> np.ndarray:
     """log10 of the spectral norm of d state[start + lag] / d state[start], as [start, lag]."""
-    network = Network(CpuBackend(), [run.weights], run.settings)
-    reading = Recall(network, encode(text, run.vocabulary), len(text))
-    states = np.array(list(reading.states()), float)
+    follower = Follower(run.weights, run.settings, len(text))
+    network = follower.network
+    pieces = follower.read(encode(text, run.vocabulary), zero_at=None)
+    states = np.concatenate([piece.astype(float) for _, piece in pieces])
     w_state = run.weights["w_hidden"][network.inputs :].astype(float)
     w_output = run.weights["w_output"]
     result = np.zeros((len(starts), len(lags)))
