@@ -10,9 +10,9 @@ dependencies:
   - libparquet=25
   - rapidfuzz=3.14
   - scipy>=1.15
+  - statsmodels>=0.14.4
   # Only for `snakemake applications`.
   - scikit-learn>=1.5
-  - statsmodels>=0.14
   - pysoundfile>=0.12
   - cupy=14.0
   - cuda-version=13

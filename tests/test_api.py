@@ -1,4 +1,5 @@
 import json
+import zipfile
 from functools import partial
 from pathlib import Path
 
@@ -94,6 +95,14 @@ def test_every_task_of_format_version_1_answers_as_it_did_when_it_was_fitted():
     np.testing.assert_allclose(sound.play(12).samples, expected["sound"], atol=1e-5)
     assert classify.classify([[1, 2], [-1, -2]]) == expected["classify"]
     assert slots.tag("to oslo") == list(map(tuple, expected["slots"]))
+
+
+def test_a_model_that_was_saved_under_numpy_2_1_opens(tmp_path):
+    (tmp_path / "model").write_bytes((VERSION_1 / "clones-0.npz").read_bytes())
+    with zipfile.ZipFile(tmp_path / "model", "a") as archive:
+        with archive.open("allow_pickle.npy", "w") as file:
+            np.save(file, False)
+    assert hcp.load(tmp_path / "model").recall() == hcp.load(VERSION_1 / "clones-0.npz").recall()
 
 
 def test_a_newer_format_is_refused(tmp_path, monkeypatch):

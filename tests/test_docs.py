@@ -20,6 +20,8 @@ MANUAL = runpy.run_path(REPOSITORY / "docs" / "generate.py")
 PLANNED = re.compile(
     r"^make|^pip |verify|snakemake studies|applications|--profile|--use-conda|smoke"
 )
+# Whole runs of the workflow, which `make test` only plans, and `make test-slow` runs.
+WORKFLOW = re.compile(r"^(snakemake|hcp run) (?!train)")
 
 
 def blocks(page, language):
@@ -41,14 +43,15 @@ def checkout(tmp_path):
     return folder
 
 
+@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("page", MANUAL["PAGES"], ids=lambda page: page.name)
-def test_every_command_runs(page, checkout):
+def test_every_command_runs(page, whole, checkout):
     for line in "".join(blocks(page, "sh")).splitlines():
         if line.startswith("source .venv"):  # the tests' own environment is on the path already
             continue
         if line.startswith("hcp compare"):  # the manual's smaller one is run as it stands
             line += " --length 20 --passes 2 --seeds 1 --learning-rate 1"
-        if PLANNED.search(line):
+        if PLANNED.search(line) or (WORKFLOW.search(line) and not whole):
             program, *arguments = shlex.split(line, comments=True)
             plan = {"pip": ["uv", "pip", *arguments, "--python", sys.executable, "--no-deps"]}
             line = shlex.join([*plan.get(program, [program, *arguments]), "--dry-run"])
@@ -113,3 +116,18 @@ def test_every_link_leads_somewhere():
                 assert anchor in [
                     re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
                 ]
+
+
+def test_the_recipe_for_a_task_fits_and_applies(tmp_path):
+    recipe = (REPOSITORY / "docs/extending.md").read_text().split("## Adding a task")[1]
+    module, entry = re.findall(r"^```py\n(.*?)^```", recipe, re.DOTALL | re.M)
+    checkout = copy_checkout(tmp_path / "checkout")
+    (checkout / "hcp/tasks/parity.py").write_text(module)
+    with (checkout / "hcp/tasks/registry.py").open("a") as registry:
+        registry.write(entry)
+    rows = [f"{number:06b}" for number in np.random.default_rng(0).permutation(64)]
+    (checkout / "bits.txt").write_text("\n".join(rows))
+    hcp = [sys.executable, "-m", "hcp"]
+    sh(*hcp, "fit", "parity", "bits.txt", cwd=checkout)
+    answers = re.findall("[01]", sh(*hcp, "apply", "bits.npz", "bits.txt", cwd=checkout))
+    assert answers == [str(row.count("1") % 2) for row in rows]

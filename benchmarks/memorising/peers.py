@@ -97,6 +97,7 @@ def report(device: str, data_dir: str | None, plot: Path | None) -> None:
             row(f"Moby Dick, {len(chapter[:length]):,}", *cells, f"{min(whole[1:]) / whole[0]:.1f}")
 
 
+@style.styled()
 def _plot(medians: np.ndarray, path: Path) -> None:
     """From [length, text, side]. A dot is a text, and the line joins their geometric means."""
     figure, (axes,) = style.panels(1)

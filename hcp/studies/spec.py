@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from hcp.settings import FIELDS, keys
-from hcp.tasks.registry import FIT_KEYS, module_of, with_defaults
+from hcp.tasks.registry import FIT_KEYS, module_of, unused_keys, with_defaults
 
 Answer = str | list[str]  # whole sentences, as `wording.fill` takes them
 
@@ -105,10 +105,11 @@ class Application(Study):
     target: dict[str, Any] = field(default_factory=dict)
     note: str = ""
 
-    smoke_settings: ClassVar[dict[str, Any]] = {"hidden": 8, "iterations": 2, "embedding": 4}
+    smoke_settings: ClassVar[dict[str, Any]] = {"hidden": 8, "iterations": 2}
 
     def usable(self) -> list[str]:
-        return [key for key in FIT_KEYS if key != "device"]
+        unused = {*unused_keys(self.task), "device"}
+        return [key for key in FIT_KEYS if key not in unused]
 
     def defaults(self, given: Mapping[str, Any]) -> dict[str, Any]:
         return with_defaults(self.task, given)

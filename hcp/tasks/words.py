@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from hcp.data.readers.word2vec import check_vectors_output, write_vectors
+from hcp.storage.ownership import make_way
 from hcp.tasks.model import TaskModel
 from hcp.tasks.sequences import require_unicode
 from hcp.training.model import Shapes
@@ -54,4 +55,5 @@ class WordModel(TaskModel):
         """Write the vectors as word2vec text. Only such a file is replaced, unless by `force`."""
         check_vectors_output(path_of(path), force)
         vectors = dict(zip(self.codec["words"], self.weights["embeddings"], strict=True))
-        write_vectors(Path(path), vectors)
+        with make_way(Path(path), force=force):
+            write_vectors(Path(path), vectors)

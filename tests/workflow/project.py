@@ -17,6 +17,11 @@ REPOSITORY = Path(__file__).parents[2]
 TEXT = "ace act, ace art;\nact ace, art act.\n"
 TINY = {"name": "tiny", "corpus": "text.txt", "seeds": 2, "iterations": 3, "hidden": 8}
 TINY |= {"prompt": 3, "device": "cpu", "figure_dpi": 30}
+SUBMIT = """#!/bin/sh
+echo "$1 $2 $3" >> submitted
+sh "$4" > /dev/null 2>> job-errors &
+echo $!
+"""
 ENVIRONMENT = os.environ | {
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 }

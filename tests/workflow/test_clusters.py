@@ -14,15 +14,10 @@ from snakemake_executor_plugin_slurm.utils import set_gres_string
 from hcp.errors import HcpError
 from hcp.pipeline.plan import Plan
 from hcp.settings import Settings
-from tests.workflow.project import REPOSITORY, TEXT, wait_for
+from tests.workflow.project import REPOSITORY, SUBMIT, TEXT, wait_for
 from tests.workflow.slurm import cluster
 
 PROFILES = REPOSITORY / "workflow" / "profiles"
-SUBMIT = """#!/bin/sh
-echo "$1 $2 $3" >> submitted
-sh "$4" > /dev/null 2>> job-errors &
-echo $!
-"""
 
 
 def test_the_generic_profile_gives_the_same_tables(project):

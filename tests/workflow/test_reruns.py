@@ -25,6 +25,7 @@ FIRST_READER = {
     **dict.fromkeys(["activation", "sigmoid_offset"], "initialise"),
     **dict.fromkeys(["seeds", "models"], "collect"),
     **dict.fromkeys(keys("figures"), "figure"),
+    "batch": "train",  # which also serves separate sequences
     "figure_pdf": None,  # it only adds outputs
 }
 

@@ -6,6 +6,7 @@ import sys
 import threading
 import zipfile
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -169,17 +170,15 @@ def test_an_installed_package_works_outside_the_checkout(tmp_path, source):
         package,
         cwd=tmp_path,
     )
-    sh(
-        "uv",
-        "export",
-        "--frozen",
-        "--no-dev",
-        "--no-emit-project",
-        "-o",
-        "../locked.txt",
-        cwd=checkout,
-    )
-    sh("uv", "pip", "install", "--python", python, "-r", "locked.txt", cwd=tmp_path)
+    if source == "git":  # with libraries of its own, and kernels that it compiles
+        export = ["uv", "export", "--frozen", "--no-dev", "--no-emit-project"]
+        sh(*export, "-o", "../locked.txt", cwd=checkout)
+        sh("uv", "pip", "install", "--python", python, "-r", "locked.txt", cwd=tmp_path)
+    else:
+        (libraries,) = environment.glob("lib/*/site-packages")
+        (libraries / "ours.pth").write_text(str(Path(np.__file__).parents[1]))
+        kernels = "hcp/backends/cpu/__pycache__"
+        shutil.copytree(REPOSITORY / kernels, libraries / kernels, dirs_exist_ok=True)
     shutil.rmtree(checkout)
 
     (tmp_path / "ma prose é.txt").write_text(TEXT)
@@ -194,6 +193,7 @@ def test_an_installed_package_works_outside_the_checkout(tmp_path, source):
     script = "import hcp, hcp.storage.files as l; print(hcp.train('ace act').loss.shape, l.PACKAGE)"
     shape, folder = sh(python, "-c", script, cwd=tmp_path).strip().split(") ")
     assert shape == "(100, 6"
+    assert Path(folder).is_relative_to(environment)
     for name in (
         "py.typed",
         "bundle/results/published/paper/claims.parquet",
