@@ -1,7 +1,10 @@
+import os
+
 import pytest
 from hypothesis import settings
 
 from hcp.backends import devices
+from hcp.storage.locks import lock
 from hcp.training.build import open_backend
 from tests.backends import host_gpu
 from tests.workflow.project import REPOSITORY, Project
@@ -38,8 +41,13 @@ def project(tmp_path):
 
 @pytest.fixture(scope="session")
 def finished_original(tmp_path_factory):
-    original = Project.create(tmp_path_factory.mktemp("finished") / "project")
-    original.run()
+    """Made once for all of pytest's workers."""
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+    original = Project(shared / "finished")
+    with lock(shared / "finished.lock", wait=True):
+        if not original.folder.exists():
+            Project.create(original.folder).run()
     return original
 
 

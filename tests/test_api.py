@@ -99,9 +99,8 @@ def test_every_task_of_format_version_1_answers_as_it_did_when_it_was_fitted():
 
 def test_a_model_that_was_saved_under_numpy_2_1_opens(tmp_path):
     (tmp_path / "model").write_bytes((VERSION_1 / "clones-0.npz").read_bytes())
-    with zipfile.ZipFile(tmp_path / "model", "a") as archive:
-        with archive.open("allow_pickle.npy", "w") as file:
-            np.save(file, False)
+    with zipfile.ZipFile(tmp_path / "model", "a") as npz, npz.open("allow_pickle.npy", "w") as file:
+        np.save(file, False)
     assert hcp.load(tmp_path / "model").recall() == hcp.load(VERSION_1 / "clones-0.npz").recall()
 
 

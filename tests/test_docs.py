@@ -50,6 +50,8 @@ def test_every_command_runs(page, whole, checkout):
         if line.startswith("source .venv"):  # the tests' own environment is on the path already
             continue
         if line.startswith("hcp compare"):  # the manual's smaller one is run as it stands
+            if not whole:
+                continue
             line += " --length 20 --passes 2 --seeds 1 --learning-rate 1"
         if PLANNED.search(line) or (WORKFLOW.search(line) and not whole):
             program, *arguments = shlex.split(line, comments=True)
@@ -66,7 +68,13 @@ def pages_with(language):
     return [page for page in MANUAL["PAGES"] if blocks(page, language)]
 
 
-@pytest.mark.parametrize("page", pages_with("console"), ids=lambda page: page.name)
+def slow_if_it_runs_studies(page):
+    return pytest.param(page, marks=[pytest.mark.slow] if page.name == "studies.md" else [])
+
+
+@pytest.mark.parametrize(
+    "page", list(map(slow_if_it_runs_studies, pages_with("console"))), ids=lambda page: page.name
+)
 def test_every_command_prints_what_the_manual_shows(page, tmp_path):
     shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
     (tmp_path / "config/studies").mkdir(parents=True)

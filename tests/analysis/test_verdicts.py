@@ -152,7 +152,8 @@ def test_verify_passes_the_published_seeds_against_the_thirty_others(published):
 def test_verify_fails_faulty_training_in_its_first_sweep(published, fault):
     reference = verify.summed_by_model(read_table(published / "studies/seeds.parquet")[0])
     text = extract(Settings()).text
-    runs = [hcp.train(text, seed=seed, iterations=1, device="cpu", **fault) for seed in range(5)]
+    options = {"iterations": 1, "device": "cpu", "threads": 1}
+    runs = [hcp.train(text, seed=seed, **options, **fault) for seed in range(5)]
     ours = {"clones": np.array([run.loss.sum(axis=1) for run in runs])}
     assert not verify.compare(ours, reference).agrees.any()
 

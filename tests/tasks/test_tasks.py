@@ -390,13 +390,22 @@ def test_a_gpu_fit_agrees_with_the_cpu(emulated_gpu):
     assert scores[0]["test"] == pytest.approx(scores[1]["test"], rel=1e-3)
 
 
-def test_every_application_and_a_users_own_run_at_smoke_size_with_no_download(project):
+@pytest.mark.parametrize(
+    ("target", "name", "sections", "sounds"),
+    [
+        ("application_mine", "mine", 1, 0),
+        pytest.param("applications", "report", 6, 5, marks=pytest.mark.slow),
+    ],
+)
+def test_the_applications_and_a_users_own_run_at_smoke_size_with_no_download(
+    project, target, name, sections, sounds
+):
     (project.folder / "my data.csv").write_text("v\n" + "\n".join(map(str, WAVE)))
     own = {"question": "Mine?", "rule": "", "task": "series", "data": "my data.csv"}
     own |= {"conditions": {"clones": {}}, "figure": [{"x": "test", "label": "Error"}]}
     (project.folder / "config/applications").mkdir(parents=True)
     (project.folder / "config/applications/mine.yaml").write_text(yaml.safe_dump(own))
-    assert "rule download" not in project.run("applications", smoke=True)
-    page = (project.folder / "results/smoke/applications/report.html").read_text()
-    assert page.count('class="study"') == 6
-    assert page.count("<audio") == 5
+    assert "rule download" not in project.run(target, smoke=True)
+    page = (project.folder / f"results/smoke/applications/{name}.html").read_text()
+    assert page.count('class="study"') == sections
+    assert page.count("<audio") == sounds

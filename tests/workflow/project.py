@@ -2,12 +2,14 @@
 
 import contextlib
 import json
+import multiprocessing
 import os
 import re
 import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -25,6 +27,22 @@ echo $!
 ENVIRONMENT = os.environ | {
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 }
+
+# Snakemake's imports take most of a small run's time, so runs fork from a process that has them.
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["snakemake.cli", "snakemake_executor_plugin_slurm", "pandas"])
+
+
+def forked_snakemake(arguments, folder, environment, log):
+    from snakemake.cli import main
+
+    os.chdir(folder)
+    os.environ.update(environment)
+    with Path(log).open("ab") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    sys.argv = ["snakemake", *arguments]
+    main(arguments)
 
 
 def copy_checkout(target):
@@ -69,11 +87,16 @@ class Project:
         assert old in source.read_text()
         source.write_text(source.read_text().replace(old, new, 1))
 
+    def arguments(self, *arguments, cores=2, **settings):
+        words = [*arguments, "--snakefile", self.checkout / self.snakefile]
+        words += [f"--cores={cores}", "--configfile", "tiny.json"]
+        if settings:
+            words += ["--config", *(f"{key}={value}" for key, value in settings.items())]
+        return list(map(str, words))
+
     @contextlib.contextmanager
-    def started(self, *arguments, cores=2, **settings):
-        command = [*self.snakemake, *arguments, "--snakefile", self.checkout / self.snakefile]
-        command += [f"--cores={cores}", "--configfile", "tiny.json"]
-        command += ["--config"] * bool(settings) + [f"{k}={v}" for k, v in settings.items()]
+    def started(self, *arguments, **settings):
+        command = [*self.snakemake, *self.arguments(*arguments, **settings)]
         with subprocess.Popen(
             command, cwd=self.folder, env=self.environment, encoding="utf-8", process_group=0,
             stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
@@ -86,9 +109,16 @@ class Project:
                     os.killpg(process.pid, signal.SIGKILL)
 
     def run(self, *arguments, fails=False, **settings):
-        with self.started(*arguments, **settings) as process:
-            output = process.communicate(timeout=900)[0]
-        assert bool(process.returncode) == fails, output
+        words = self.arguments(*arguments, **settings)
+        with tempfile.NamedTemporaryFile() as log:
+            given = words, self.folder, dict(self.environment), log.name
+            process = FORKS.Process(target=forked_snakemake, args=given)
+            process.start()
+            process.join(timeout=900)
+            process.kill()
+            output = log.read().decode()
+        assert process.exitcode is not None, output
+        assert bool(process.exitcode) == fails, output
         return output
 
     def plan(self, *arguments, **settings):

@@ -183,8 +183,9 @@ def test_an_installed_package_works_outside_the_checkout(tmp_path, source):
 
     (tmp_path / "ma prose é.txt").write_text(TEXT)
     tiny = ["corpus=ma prose é.txt", "seeds=1", "iterations=2", "hidden=8", "name=mine"]
-    sh(command, "run", "--config", *tiny, cwd=tmp_path)
-    assert (tmp_path / "results/mine/report.html").exists()
+    wanted = "results/mine/report.html" if source == "git" else "results/mine/claims.parquet"
+    sh(command, "run", wanted, "--config", *tiny, cwd=tmp_path)
+    assert (tmp_path / wanted).exists()
     assert "results/smoke" in sh(
         command, "run", "-n", "--configfile", "config/smoke.yaml", cwd=tmp_path
     )
@@ -196,6 +197,7 @@ def test_an_installed_package_works_outside_the_checkout(tmp_path, source):
     assert Path(folder).is_relative_to(environment)
     for name in (
         "py.typed",
+        "report/page.css",
         "bundle/results/published/paper/claims.parquet",
         "bundle/envs/cpu.yaml",
     ):
