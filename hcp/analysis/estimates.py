@@ -32,10 +32,13 @@ def median(values: ArrayLike) -> Estimate:
 
 def share(holds: np.ndarray) -> Estimate:
     """The share of true values, with the exact interval of Clopper and Pearson."""
-    from scipy import stats
+    from scipy import special
 
-    test = stats.binomtest(int(np.count_nonzero(holds)), len(holds))
-    return Estimate(test.statistic, *test.proportion_ci())
+    hits = np.count_nonzero(holds)
+    misses = len(holds) - hits
+    low = special.betaincinv(hits, misses + 1, 0.025) if hits else 0
+    high = special.betaincinv(hits + 1, misses, 0.975) if misses else 1
+    return Estimate(hits / len(holds), float(low), float(high))
 
 
 def mean(values: ArrayLike, comparisons: int = 1, left_out: Sequence[float] = ()) -> Estimate:

@@ -216,7 +216,7 @@ def test_a_users_text_stays_text_through_the_whole_workflow(page, project):
     (project.folder / "tiny.json").write_text(json.dumps(tiny))
     output = project.run(corpus=name, start=AWKWARD[:30], length=len(AWKWARD))
     assert "missing from" not in output
-    assert f"only the first {len(AWKWARD)}" in (project.results / "logs/corpus.log").read_text()
+    assert f"only {len(AWKWARD)} characters" in (project.results / "logs/corpus.log").read_text()
 
     alone = Path(shutil.copy(project.results / "report.html", project.folder))
     check_a_users_report(page, alone, name)
