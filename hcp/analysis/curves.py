@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import ndimage, stats
+from scipy import stats
 
 LEVELS = 50  # the histories that C5 to C9 look at
 TINY = float(np.finfo(np.float32).tiny)  # stands in for a loss of exactly 0 in logs and ratios
@@ -82,7 +82,9 @@ def upswing_onsets(loss: np.ndarray) -> list[int]:
 
 
 def _smooth(curve: np.ndarray) -> np.ndarray:
-    return np.asarray(ndimage.median_filter(curve, size=5, mode="nearest"))
+    """A running median of five. SciPy 1.15's filter runs past the end of a shorter curve."""
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(curve, 2, mode="edge"), 5)
+    return np.sort(windows)[:, 2]
 
 
 def _largest_rise(level: np.ndarray, summed: np.ndarray) -> float:
