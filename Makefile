@@ -4,18 +4,18 @@ BIN = .venv/bin
 # cuda12 or cuda13 where there is an NVIDIA driver, else nothing.
 CUDA := $(shell $(PYTHON) -m hcp.backends.devices 2>/dev/null)
 SYNC = $(BIN)/uv sync --quiet --locked --inexact --extra cluster --extra applications $(CUDA:%=--extra %)
-SNAKEMAKE = $(BIN)/snakemake --cores all --quiet rules host
+WORKFLOW = $(BIN)/hcp run
 READY = .venv/ready$(CUDA)
 
 .PHONY: paper setup smoke test test-engine test-slow test-lowest test-examples test-conda test-slurm test-arm bench gpu-report publish
 
 paper: $(READY)
-	$(SNAKEMAKE)
+	$(WORKFLOW)
 
 setup: $(READY)
 
 smoke: $(READY)
-	$(SNAKEMAKE) --configfile config/smoke.yaml
+	$(WORKFLOW) --configfile config/smoke.yaml
 
 test: $(READY)
 	$(SYNC) --group dev $(if $(CUDA),,--group nvrtc)
@@ -59,7 +59,7 @@ bench: $(READY)
 # Replaces the published results with those of this checkout, and the manual's tables with them.
 publish: $(READY)
 	$(SYNC) --group dev
-	$(SNAKEMAKE) -- all studies applications
+	$(WORKFLOW) all studies applications
 	$(BIN)/python docs/publish.py
 	$(BIN)/python docs/generate.py
 

@@ -45,6 +45,7 @@ def main() -> None:
         "memorise": lambda: part("memorising.peers").report("cpu", given.data_dir, given.plot),
         "memorise-gpu": lambda: part("memorising.peers").report("gpu", given.data_dir, None),
         "scoring": lambda: part("scoring").report(given.repeats),
+        "trainers": lambda: part("trainers").report(given.repeats),
         "forecasts": lambda: part("forecasts").report(given.data_dir),
         "verify": lambda: part("verifying").errors(),
         "deep": lambda: part("memorising.alone").deep(given.data_dir),

@@ -8,11 +8,23 @@ from typing import TYPE_CHECKING, Any
 from hcp.errors import HcpError, Interrupted, NotMemorisedError
 
 if TYPE_CHECKING:
-    from hcp.api import Run, conflicts, fit, load, memorise, planted, schedule, train
+    from hcp.api import (
+        Run,
+        compare,
+        conflicts,
+        fit,
+        load,
+        memorise,
+        planted,
+        schedule,
+        study,
+        train,
+    )
 
 __version__ = "0.1.0"
 __all__ = ["HcpError", "Interrupted", "NotMemorisedError", "Run"]
-__all__ += ["conflicts", "fit", "load", "memorise", "planted", "schedule", "train"]
+__all__ += ["compare", "conflicts", "fit", "load", "memorise", "planted", "schedule"]
+__all__ += ["study", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -69,7 +69,9 @@ def pages_with(language):
 
 
 def slow_if_it_runs_studies(page):
-    return pytest.param(page, marks=[pytest.mark.slow] if page.name == "studies.md" else [])
+    return pytest.param(
+        page, marks=[pytest.mark.slow] if page.name in ("studies.md", "trainers.md") else []
+    )
 
 
 @pytest.mark.parametrize(
@@ -80,6 +82,8 @@ def test_every_command_prints_what_the_manual_shows(page, tmp_path):
     (tmp_path / "config/studies").mkdir(parents=True)
     for study in blocks(page, "yaml"):
         (tmp_path / "config/studies/size.yaml").write_text(study)
+    if page.name == "trainers.md":
+        (tmp_path / "counts.py").write_text(blocks(page, "py")[0])
     for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]:
         command, _, shown = example.partition("\n")
         done = subprocess.run(

@@ -4,10 +4,6 @@ task: series
 data: sunspots
 rule: >-
   Every network has the same grid of settings, which is widened until its best values lie inside.
-  The first seed chooses among them, and each seed its best epoch, on the validation data. The test
-  data are scored once. Each recurrent network is compared with the first that has its feedback, in a
-  95% interval that allows for the seeds, for the test set's size and for the number of comparisons. It is
-  equivalent if that lies within 1 of 0, else better or worse if it excludes 0, and else undecided.
 margin: 1
 widen: true
 note: >-

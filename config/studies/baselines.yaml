@@ -4,12 +4,7 @@ kind: baselines
 rule: >-
   Regular training, backpropagation through time (BPTT: one stream, 25 steps, clipped at 1) and
   clones are tuned alike, on two other seeds. They get either the paper's 100 sweeps, or 600 passes
-  over the text, where a sweep of 50 clones is 50 passes. The reference is the 50 clones with the same
-  budget. The paper's baseline is unfair if tuned regular training reaches perfect recall with either.
-  A condition must reach perfect recall in 80% of seeds. If it does, its share of perfect sweeps is
-  compared with the reference's, seed by seed, in a 95% t interval that is widened for the number of
-  comparisons. It is equivalent if that lies within 0.1 of 0, else better or worse if it excludes 0,
-  and else undecided.
+  over the text, where a sweep of 50 clones is 50 passes.
 margin: 0.1
 seeds: 10
 settings: {tuned: true, monitors: false}

@@ -2,15 +2,10 @@ position: 4
 question: How deep a conflict can be resolved, and by what?
 kind: depth
 rule: >-
-  A random passage comes twice with different successors, so its length is the conflict's level. A
-  network of 64 units gets 640 passes over that text, and each seed has a text of its own. Every
-  combination of level, initial weights and training is tuned alike, on three other seeds. Where only
-  the output layer learns, 8 clones train it. Backpropagation through time (BPTT) has one stream and 25
-  steps. A seed resolves the conflict if frozen weights predict both successors, where one is chance.
-  The reach is the largest level up to which 80% of seeds resolve every level. The start decides the
-  reach if changing it moves the reach further than going from 1 to 8 or 64 clones does. One-step
-  learning creates memory if, from the paper's start, it resolves a level that the output layer alone
-  does not, and the states at the passage's two ends then lie clearly further apart than before.
+  A network of 64 units gets 640 passes over the text, and each seed has a text of its own. Every
+  combination of level, initial weights and training is tuned alike, on three other seeds. Where
+  only the output layer learns, 8 clones train it. Backpropagation through time (BPTT) has one
+  stream and 25 steps.
 seeds: [20, 21, 22, 23, 24, 25, 26, 27, 28, 29]
 tuning_seeds: [100, 101, 102]
 settings: {hidden: 64, monitors: false, tuned: true, options: {passes: 640}}

@@ -3,10 +3,6 @@ question: Does non-circular indexing work equally well?
 rule: >-
   50 clones, with the paper's settings and then tuned. At the text's end a clone wraps around, drops
   out of the sweep, or restarts with a zeroed state.
-  A condition must reach perfect recall in 80% of seeds. If it does, its share of perfect sweeps is
-  compared with the reference's, seed by seed, in a 95% t interval that is widened for the number of
-  comparisons. It is equivalent if that lies within 0.1 of 0, else better or worse if it excludes 0,
-  and else undecided.
 reference: circular
 margin: 0.1
 seeds: 10

@@ -2,10 +2,6 @@ position: 7
 question: Do fewer clones work equally well?
 rule: >-
   Evenly spaced clones get 100 sweeps, with the paper's settings and then each number tuned.
-  A condition must reach perfect recall in 80% of seeds. If it does, its share of perfect sweeps is
-  compared with the reference's, seed by seed, in a 95% t interval that is widened for the number of
-  comparisons. It is equivalent if that lies within 0.1 of 0, else better or worse if it excludes 0,
-  and else undecided.
 reference: 499 clones
 margin: 0.1
 seeds: 10

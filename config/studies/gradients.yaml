@@ -2,11 +2,9 @@ position: 10
 question: Do gradients vanish?
 kind: gradients
 rule: >-
-  The spectral norm of the Jacobian of the state with respect to an earlier state, along the true
-  text: for each seed, the median of five starting points. 50 clones and the regular model have the
-  paper's settings. That regular model never learns the text, so a tuned one stands beside it, with
-  tuned backpropagation through time (BPTT), each for 400 passes. The gradient vanishes if the 95%
-  interval of the norm at lag 50 lies below 0.01, and does not if it lies above.
+  50 clones and the regular model have the paper's settings. That regular model never learns the
+  text, so a tuned one stands beside it, with tuned backpropagation through time (BPTT), each for
+  400 passes.
 seeds: 10
 settings: {monitors: false}
 tuning_seeds: [100]

@@ -2,9 +2,8 @@ position: 11
 question: Do the verdicts depend on our guesses?
 kind: verdicts
 rule: >-
-  The whole experiment, with one guess changed at a time, judged by the rules of C1 to C9. A verdict
-  depends on a guess if it differs from that of the defaults on the same seeds. Chance alone can move
-  a verdict by one step.
+  The whole experiment, with one guess changed at a time. Chance alone can move a verdict by one
+  step.
 seeds: 10
 settings: {models: [clones, regular]}
 conditions:

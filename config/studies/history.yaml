@@ -4,10 +4,6 @@ rule: >-
   50 clones, with the paper's settings and then tuned. Their states are zeroed together as in the
   paper, at staggered times, or never. The growing history helps only if both alternatives fail or
   are worse.
-  A condition must reach perfect recall in 80% of seeds. If it does, its share of perfect sweeps is
-  compared with the reference's, seed by seed, in a 95% t interval that is widened for the number of
-  comparisons. It is equivalent if that lies within 0.1 of 0, else better or worse if it excludes 0,
-  and else undecided.
 reference: zeroed together
 margin: 0.1
 seeds: 10

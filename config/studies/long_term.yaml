@@ -2,13 +2,9 @@ position: 5
 question: Does it learn long-term dependencies?
 kind: cue
 rule: >-
-  One of two cues is followed by random distractors, a question mark, and the cue's answer. A network
-  of 32 units gets 400 sweeps, each over new episodes with gaps of every length up to the test's, and
-  learns only from the answers. Every combination of gap, initial weights and training is tuned alike,
-  on three other seeds.
-  Backpropagation through time (BPTT) spans one episode, on 16 streams. A seed solves a gap if it
-  gives 95% of the answers in 200 further episodes. A method reaches the largest gap up to which 80%
-  of seeds solve every gap. Some trained method must solve a gap of 50, or the test is broken.
+  A network of 32 units gets 400 sweeps. Every combination of gap, initial weights and training is
+  tuned alike, on three other seeds. Backpropagation through time (BPTT) spans one episode, on 16
+  streams.
 seeds: [20, 21, 22, 23, 24, 25, 26, 27, 28, 29]
 tuning_seeds: [100, 101, 102]
 settings: {hidden: 32, iterations: 400, monitors: false}

@@ -2,14 +2,9 @@ position: 3
 question: Do conflicts resolve from short to long?
 kind: order
 rule: >-
-  After each sweep, frozen weights read the true text, and each position's first right prediction is
-  noted. Each seed gives a rank correlation of that time with the position's conflict level, allowing
-  for how common its target is. The texts are the paper's, and for each seed a random one with
-  conflicts planted at levels 2 to 16. 50 clones have the paper's settings. Regular training and
-  backpropagation through time (BPTT) are tuned, for 400 passes. A method shows an order if the 95% t
-  interval of its correlation lies above 0.1. The order is the clones' doing only if it is stronger
-  for clones that are zeroed together than for each other method, by paired intervals that are widened
-  for the number of comparisons. Within 0.1 of each other, two are equivalent.
+  The texts are the paper's, and for each seed a random one with conflicts planted at levels 2 to
+  16. 50 clones have the paper's settings. Regular training and backpropagation through time (BPTT)
+  are tuned, for 400 passes.
 reference: clones
 margin: 0.1
 seeds: 10

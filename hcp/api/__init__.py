@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from hcp.api import origins
+from hcp.api.methods import compare, study
 from hcp.api.run import Run
 from hcp.api.schedules import schedule
 from hcp.backends.base import Backend
@@ -32,7 +33,8 @@ from hcp.training.recipe import Recipe
 from hcp.training.text import train_runs
 from hcp.validation import of_type, path_of, whole_number
 
-__all__ = ["Run", "conflicts", "fit", "load", "memorise", "planted", "schedule", "train"]
+__all__ = ["Run", "compare", "conflicts", "fit", "load", "memorise", "planted", "schedule"]
+__all__ += ["study", "train"]
 
 
 def train(

@@ -7,19 +7,19 @@ from typing import Any
 
 from hcp import __version__
 from hcp.settings import FIELDS, keys
-from hcp.studies.compare import DEFAULTS, METHODS, PASSES, SEEDS
+from hcp.studies.compare import COMPARED_KEYS, DEFAULTS, METHODS, PASSES, SEEDS
 from hcp.tasks.registry import FIT_KEYS, MOMENTUM_RATE, TASKS, with_defaults
 from hcp.validation import NO, YES
 
 _TEXT_KEYS = [key for key in keys("text") if key != "corpus"]
-COMPARED_KEYS = [key for key in keys("training") if key not in ("monitors", "order")]
 _PAPER = {key: field.default for key, field in FIELDS.items()}
 BRITISH = {"optimizer": "optimiser", "initialization": "initialisation"}
 _SUMMARIES = {
     "run": "run the workflow in this folder",
     "train": "train one model on a text file",
     "memorise": "train until a text file's recall is perfect",
-    "compare": "compare clones, regular training and BPTT on a text file, each tuned",
+    "compare": "compare clones, regular training, BPTT and your own methods on a text file",
+    "study": "put your method into a published study, or rerun and check a part of one",
     "recall": "print the text that a model recalls",
     "sample": "print a text that is drawn from a model",
     "score": "print a model's mean loss on a text, in nats",
@@ -49,6 +49,7 @@ common options:
   --cores N             by default, all
   --profile FOLDER      for a cluster, such as workflow/profiles/slurm
   --dry-run             only say what would run
+  --verbose             show all that Snakemake logs
   --forcerun TARGET     run it again
 """
 
@@ -90,7 +91,8 @@ def build_parser() -> argparse.ArgumentParser:
     command("run", "workflow", description=_RUN, usage=usage, formatter_class=as_written)
     _train(command("train", "training"))
     _memorise(command("memorise", "training", aliases=["memorize"]))
-    _compare(command("compare", "compare"))
+    _compare(command("compare", "workflow"))
+    _study(command("study", "workflow"))
     _recall(command("recall", "using"))
     _sample(command("sample", "using"))
     _score(command("score", "using"))
@@ -145,37 +147,49 @@ def _memorise(parser: argparse.ArgumentParser) -> None:
 
 def _compare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", metavar="FILE", help="a text file, or moby-dick")
+    budget = f"for each method (default: {PASSES}, unless --iterations is given)"
+    _methods(parser, "<FILE>-comparison", str(SEEDS), budget)
+    parser.set_defaults(count=SEEDS)
+    _repeated(parser, "--vary", "KEY=A,B", "sweep a setting; once or twice")
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="FOLDER", help="(default: <FILE>-comparison)"
-    )
-    parser.add_argument(
-        "--force", action="store_true", help="replace files that are not a comparison's"
-    )
-    parser.add_argument(
-        "--seeds", dest="count", type=int, default=SEEDS, metavar="N", help=f"(default: {SEEDS})"
-    )
-    parser.add_argument(
-        "--vary",
-        action="append",
-        default=[],
-        metavar="KEY=A,B",
-        help="sweep a setting; once or twice",
-    )
-    parser.add_argument(
-        "--passes",
-        type=int,
-        metavar="N",
-        help=f"over the text, for each method (default: {PASSES}, unless --iterations is given)",
-    )
-    parser.add_argument("--cores", type=int, metavar="N", help="(default: all)")
-    parser.add_argument(
-        "--profile", help="for a cluster. Options that hcp lacks then go to Snakemake"
+        "--hold-out",
+        metavar="SHARE",
+        help="score this last share of the text, without training on it",
     )
     defaults = _PAPER | DEFAULTS | {"iterations": None, "clip": "1 for bptt"}
     defaults |= dict.fromkeys(("learning_rate", "optimiser", "sigmoid_offset"), "tuned")
     for method, settings in METHODS.items():
         defaults |= {key: f"{value}, for {method} only" for key, value in settings.items()}
     _settings(parser, [*_TEXT_KEYS, *COMPARED_KEYS, "device", "data_dir"], defaults)
+
+
+def _study(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("study", metavar="NAME", help="such as baselines, order or depth")
+    _methods(
+        parser, "<NAME>-study", "all of the study's", "for your methods (default: the study's)"
+    )
+    _repeated(parser, "--rerun", "CONDITION", "train one of ours again, and check its rows")
+    _repeated(parser, "--only", "KEY=A,B", "keep these values of what the study varies")
+    _settings(parser, ["data_dir"], {})
+
+
+def _methods(parser: argparse.ArgumentParser, output: str, seeds: str, budget: str) -> None:
+    """The options of both `compare` and `study`, whose help names these defaults."""
+    parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help=f"(default: {output})")
+    parser.add_argument("--force", action="store_true", help="write where other files are")
+    _repeated(parser, "--method", "NAME=FILE.py:FUNCTION", "a trainer of yours", dest="methods")
+    parser.add_argument("--seeds", dest="count", type=int, metavar="N", help=f"(default: {seeds})")
+    parser.add_argument("--passes", type=int, metavar="N", help=f"over the text, {budget}")
+    parser.add_argument("--cores", type=int, metavar="N", help="(default: all)")
+    parser.add_argument(
+        "--profile", help="for a cluster. Options that hcp lacks then go to Snakemake"
+    )
+
+
+def _repeated(
+    parser: argparse.ArgumentParser, name: str, form: str, meaning: str, **more: Any
+) -> None:
+    parser.add_argument(name, action="append", default=[], metavar=form, help=meaning, **more)
 
 
 def _recall(parser: argparse.ArgumentParser) -> None:

@@ -1,53 +1,100 @@
-"""Starts Snakemake on the package's workflow."""
+"""The commands that run the workflow: `hcp run`, `hcp compare` and `hcp study`."""
 
 import argparse
-import os
-import subprocess
-import sys
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from hcp.storage.files import ROOT, is_writable
-from hcp.storage.locks import end_with_parent
+from hcp.cli.parser import BRITISH, settings_in
+from hcp.errors import HcpError
+from hcp.pipeline import command
+
+log = logging.getLogger(__name__)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    command = [sys.executable, "-P", "-m", "snakemake", *_completed(arguments.snakemake)]
-    os.execve(sys.executable, command, _environment(Path()))
+    command.run_here(arguments.snakemake)
 
 
-def run_within(folder: Path, words: Sequence[str]) -> bool:
-    """Run the workflow in a folder, in a process that ends with this one. True if it succeeds."""
-    words = _completed([f"--directory={folder.absolute()}", *words])
-    command = [sys.executable, "-P", "-m", __name__, *words]
-    return subprocess.run(command, env=_environment(folder), check=False).returncode == 0
+def compare(arguments: argparse.Namespace) -> None:
+    from hcp.api import studies
+    from hcp.cli.streams import read_passage
+    from hcp.parsing import parse
+
+    given = settings_in(arguments)
+    corpus = Path(given["corpus"])
+    passage = read_passage(parse(given), arguments)
+    output = arguments.output or Path(f"{corpus.stem}-comparison")
+    found = studies.compare(
+        passage.text,
+        Path(str(passage.origin["corpus"])).name,
+        given,
+        output=output,
+        vary=_lists("--vary", arguments.vary),
+        hold_out=arguments.hold_out,
+        sources=[corpus],
+        **_shared(arguments),
+    )
+    _show(found, output)
 
 
-def _completed(words: Sequence[str]) -> list[str]:
-    """Snakemake's arguments, with our Snakefile, and all cores unless the user has chosen."""
-    ours = [f"--snakefile={ROOT / 'Snakefile'}"]
-    if not any(word.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for word in words):
-        ours.append("--cores=all")
-    return [*ours, *map(_packaged, words)]
+def study(arguments: argparse.Namespace) -> None:
+    from hcp.api import studies
+
+    output = arguments.output or Path(f"{arguments.study}-study")
+    found = studies.study(
+        arguments.study,
+        output=output,
+        rerun=arguments.rerun,
+        only=_lists("--only", arguments.only),
+        data_dir=getattr(arguments, "data_dir", None),
+        **_shared(arguments),
+    )
+    _show(found, output)
 
 
-def _environment(folder: Path) -> dict[str, str]:
-    """Our environment, with a cache that Snakemake can write, without which it does not start."""
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    if is_writable(Path(cache, "snakemake")):
-        return dict(os.environ)
-    return os.environ | {"XDG_CACHE_HOME": str(folder.absolute() / ".snakemake" / "cache")}
+def _shared(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The options that both commands have."""
+    profile = ["--profile", arguments.profile] if arguments.profile else []
+    return {
+        "methods": _pairs("--method", arguments.methods),
+        "seeds": arguments.count,
+        "passes": arguments.passes,
+        "cores": arguments.cores,
+        "force": arguments.force,
+        "words": [*profile, *arguments.snakemake],
+    }
 
 
-def _packaged(word: str) -> str:
-    """The argument, with a config or profile of ours found by its name in a checkout."""
-    option, equals, path = word.rpartition("=") if word.startswith("--") else ("", "", word)
-    ours = path.startswith(("config/", "workflow/")) and (ROOT / path).exists()
-    return f"{option}{equals}{ROOT / path}" if ours and not Path(path).exists() else word
+def _pairs(option: str, given: Sequence[str]) -> dict[str, str]:
+    """Each use of an option that takes NAME=VALUE."""
+    pairs = {}
+    for text in given:
+        name, equals, value = map(str.strip, text.partition("="))
+        if not equals:
+            raise HcpError(f"`{option}` takes a name, = and a value, not {text!r}.")
+        if name in pairs:
+            raise HcpError(f"`{name}` is given twice. Give it once.")
+        pairs[name] = value
+    return pairs
 
 
-if __name__ == "__main__":
-    from snakemake.cli import main
+def _lists(option: str, given: Sequence[str]) -> dict[str, list[str]]:
+    """Each use of an option that takes a setting's name and some values."""
+    spelt = []
+    for text in given:
+        key, equals, values = text.partition("=")
+        key = key.strip().replace("-", "_")
+        spelt.append(BRITISH.get(key, key) + equals + values)
+    pairs = _pairs(option, spelt)
+    return {key: list(map(str.strip, values.split(","))) for key, values in pairs.items()}
 
-    end_with_parent()
-    main()
+
+def _show(found: Mapping[str, Any], output: Path) -> None:
+    from hcp.api.study_folder import FILES
+    from hcp.cli.streams import write_out
+    from hcp.studies.wording import as_text
+
+    write_out(f"{as_text(found['summary'])}\n\n{found['answer']}\n")
+    log.info("Wrote %s.", ", ".join(str(output / name) for name in FILES))

@@ -6,6 +6,7 @@ file reads and wraps its internals, for the versions that `tests/workflow` has r
 """
 
 import contextlib
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -13,12 +14,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import snakemake.io
+import snakemake.logging
 from packaging.version import Version
 from snakemake.settings.types import DeploymentMethod, Quietness, RerunTrigger
+from snakemake_interface_logger_plugins.common import LogEvent
 
 from hcp.errors import HcpError
 from hcp.pipeline import receipts
 from hcp.pipeline.checkpoints import checkpoints_of, unfinished_mark
+from hcp.pipeline.command import BRIEF
 from hcp.pipeline.folders import claim_folder, folder_of
 from hcp.pipeline.plan import Plan, read_settings
 from hcp.pipeline.requests import Request
@@ -27,6 +31,7 @@ from hcp.storage.ownership import holds, keep_aside, report_kept
 FIRST_UNTESTED = "9.28"
 # A user who edits these stages' outputs means to train on them, and there are settings for that.
 _SETTING_FOR = {"corpus": "corpus", "initialise": "weights"}
+_WORTH_SHOWING = ("Nothing to be done", "Creating conda environment")
 
 
 @contextlib.contextmanager
@@ -95,7 +100,7 @@ class Hooks:
         self.is_module = not workflow.modifier.is_main_snakefile()
         self.executing = False
         self.jobs: dict[Any, Planned] = {}
-        self.started: list[Planned] = []
+        self.planned: list[Planned] = []  # of a real run, those that were done before too
         self.outputs: set[Path] = set()
         self.kept: dict[Path, Path] = {}
 
@@ -106,10 +111,14 @@ class Hooks:
     def execute(self, *arguments: Any, **options: Any) -> None:
         """Run the jobs, and then say what came of them."""
         self.executing = True
+        output = self.workflow.output_settings
+        wants_all = output.dryrun or output.verbose or output.printshellcmds or output.debug_dag
+        if BRIEF in os.environ and self.workflow.is_main_process and not wants_all:
+            _be_brief(self.workflow.local_exec)
         try:
             self._execute(*arguments, **options)
-            if Quietness.ALL not in (self.workflow.output_settings.quiet or ()):
-                _print_results(self.started)
+            if Quietness.ALL not in (output.quiet or ()):
+                _print_results(self.planned)
         finally:
             self._report_kept()
 
@@ -190,11 +199,29 @@ class Hooks:
                     checkpoint.unlink(missing_ok=True)
         if not self.is_module:
             workflow.config_settings.config_args = [self.plan.packed()]
-        self.started = jobs
+        self.planned = list(self.jobs.values())
 
     def _report_kept(self) -> None:
         for kept, path in self.kept.items():
             report_kept(path, kept)
+
+
+def _be_brief(is_local: bool) -> None:
+    """Show only Snakemake's progress and its warnings. Its log file still gets everything.
+
+    A job on this machine prints its own error. Of one on a cluster, only Snakemake can tell.
+    """
+
+    def is_shown(record: logging.LogRecord) -> bool:
+        event = getattr(record, "event", None)
+        if record.levelno < logging.WARNING:
+            return event == LogEvent.PROGRESS or record.getMessage().startswith(_WORTH_SHOWING)
+        repeats_job = event == LogEvent.JOB_ERROR or record.getMessage().startswith("RuleException")
+        return not (is_local and repeats_job)
+
+    for handler in snakemake.logging.logger.handlers:
+        if handler.name == "DefaultStreamHandler":
+            handler.addFilter(is_shown)
 
 
 def _claim_folders(paths: list[Path]) -> None:
@@ -218,12 +245,13 @@ def _refuse_to_replace(written: list[Path], sources: list[str]) -> None:
 
 
 def _print_results(jobs: list[Planned]) -> None:
-    for request, _, outputs in jobs:
+    made = [job for job in jobs if all(map(Path.exists, job.outputs))]
+    for request, _, outputs in made:
         if request.stage == "study":
             table, rows, summary, answer, *_ = outputs
             print(
                 f"{answer.read_text('utf-8')}Files: {table}, {rows}, {summary}\n", file=sys.stderr
             )
-    for request, _, outputs in jobs:
+    for request, _, outputs in made:
         if request.stage in ("report", "studies_report"):
             print(f"The report is {outputs[0]}", file=sys.stderr)

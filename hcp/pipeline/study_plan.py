@@ -18,19 +18,23 @@ from hcp.pipeline.requests import request
 from hcp.settings import Settings
 from hcp.storage.files import ROOT
 from hcp.studies.cells import Cell, cells_of
-from hcp.studies.condition import Condition
+from hcp.studies.condition import Condition, file_of
 from hcp.studies.spec import Application, Study
 from hcp.studies.study_file import read_study
 from hcp.tasks.sources import EXAMPLES
 
 FORMS = {"studies": Study, "applications": Application}
+_TRAINER_MINUTES = 240  # a guess, since hcp cannot know
+TRAINER_MB = 4000
 _text_size = functools.cache(text_size)
 
 
-def _sources(study: Study, settings: Settings) -> list[str]:
-    """The user's files that a condition with these settings reads."""
+def _sources(study: Study, condition: Condition) -> list[str]:
+    """The user's files that a condition reads."""
+    settings = condition.settings
     if not isinstance(study, Application):
-        return corpus_files(settings)
+        trainer = file_of(condition.trainer) if condition.trainer else None
+        return corpus_files(settings) + ([trainer] if trainer else [])
     sources = [settings.embeddings] if settings.embeddings else []
     if study.data not in EXAMPLES:
         parts = Path(study.data).rglob("seq.*")  # if it is a folder of tagged sentences
@@ -68,7 +72,7 @@ class Studies:
             study = read_study(yaml.safe_load(path.read_bytes()), FORMS[collection])
             cells = cells_of(study, self.asked, self.settings.smoke)
             for cell in cells:
-                for source in _sources(study, cell.condition.settings):
+                for source in _sources(study, cell.condition):
                     if not Path(source).exists():
                         raise HcpError(f"The file {source!r} is missing: it does not exist.")
                 _text_size(cell.condition.settings)  # which refuses a text that is unfit
@@ -107,8 +111,10 @@ class Studies:
             own = own._replace(options=own.options | {"task": study.task})
             data = None if study.data in EXAMPLES else study.data
         modules = study.modules(own.options)
+        if own.trainer.startswith("hcp.") and not file_of(own.trainer):  # one of our controls
+            modules.append(own.trainer.partition(":")[0])
         condition = {key: value for key, value in own._asdict().items() if key != "settings"}
-        sources = _sources(study, own.settings)
+        sources = _sources(study, own)
         return request("condition", own.settings, modules, sources, condition=condition, data=data)
 
     def study_request(self, w: Any) -> str:
@@ -122,6 +128,9 @@ class Studies:
             asked={} if self.settings.smoke else self.asked,
         )
 
+    def has_trainer(self, w: Any) -> bool:
+        return bool(self._job(w)[1].trainer)
+
     def size(self, w: Any) -> Size:
         """The rough size of one run, for a cluster's limits. All applications count alike."""
         settings = self._job(w)[1].settings
@@ -132,6 +141,8 @@ class Studies:
     def minutes(self, w: Any, attempt: int) -> int:
         """A cluster's time limit for a condition, with its tuning."""
         own = self._job(w)[1]
+        if own.trainer:
+            return attempt * _TRAINER_MINUTES
         runs = len(own.settings.models) * (len(own.settings.seed_list) + len(own.candidates))
         size = self.size(w)
         sweeps = (

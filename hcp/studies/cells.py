@@ -1,5 +1,6 @@
 """Expands a study into its cells: every condition at every value of `vary`. Imports no NumPy."""
 
+import dataclasses
 import itertools
 import re
 from collections.abc import Mapping
@@ -7,9 +8,9 @@ from typing import Any, NamedTuple
 
 from hcp.errors import HcpError
 from hcp.parsing import parse
-from hcp.settings import FIELDS
+from hcp.settings import FIELDS, Settings, keys
 from hcp.storage.hashes import digest
-from hcp.studies.condition import Choice, Condition
+from hcp.studies.condition import Choice, Condition, checked_grid, combinations, file_of
 from hcp.studies.spec import Application, Study
 from hcp.tasks.registry import TASKS
 from hcp.validation import convert, require_known
@@ -45,9 +46,10 @@ def cells_of(study: Study, asked: Mapping[str, Any], smoke: bool = False) -> lis
             raise HcpError(f"`vary` has a value of `{key}` twice.")
         varied[key] = values[:_SMOKE_COUNT] if smoke else values
     cells = []
-    for point, label in itertools.product(_combinations(varied), study.conditions):
+    for point, label in itertools.product(combinations(varied), study.conditions):
         try:
-            cells.append(Cell(point, _condition(study, label, point, accepted, smoke)))
+            make = _of_trainer if "trainer" in study.conditions[label] else _condition
+            cells.append(Cell(point, make(study, label, point, accepted, smoke)))
         except HcpError as error:
             raise HcpError(f"Condition {label!r}: {error}") from None
 
@@ -56,6 +58,10 @@ def cells_of(study: Study, asked: Mapping[str, Any], smoke: bool = False) -> lis
         raise HcpError("`grids` is not used: no condition has `tuned: true`.")
     if study.widen and not study.grids:
         raise HcpError("`widen` is not used: the study has no `grids`.")
+    if all(cell.condition.trainer for cell in cells):
+        for key in [*study.settings, *study.vary, *accepted]:
+            if _is_for_our_methods(key):
+                raise HcpError(f"`{key}` is not used: a trainer takes only its own `grid`.")
     if study.kind == "baselines":
         _check_budgets([cell.condition for cell in cells])
     return cells
@@ -110,11 +116,55 @@ def _condition(study: Study, label: str, point: Values, asked: Values, smoke: bo
     if isinstance(study, Application):
         tuning_seeds = [settings.seed_list[0]]
     elif candidates:
-        if not tuning_seeds or set(tuning_seeds) & set(settings.seed_list):
-            raise HcpError("There should be tuning seeds, which differ from the measured ones.")
-        parse({"seeds": tuning_seeds})
+        _check_tuning_seeds(tuning_seeds, settings)
     widen = study.widen and bool(candidates) and not smoke and "baseline" not in options
     return Condition(label, settings, options, candidates, tuning_seeds, widen)
+
+
+def _of_trainer(study: Study, label: str, point: Values, asked: Values, smoke: bool) -> Condition:
+    """A condition with a trainer. Of all that the study sets, it takes only the task's part."""
+    own = dict(study.conditions[label])
+    trainer = convert("trainer", own.pop("trainer"), str)
+    file_of(trainer)  # which refuses another form
+    grid = checked_grid(own.pop("grid", {}))
+    if not study.traits.takes_trainers:
+        raise HcpError(f"A study of the kind `{study.kind}` takes no `trainer`.")
+    for key in own:
+        if _is_for_our_methods(key) or key not in (*FIELDS, "options", "ignores"):
+            raise HcpError(f"`{key}` does not apply to a trainer. Its own settings go in `grid`.")
+
+    if "ignores" in own:
+        own["ignores"] = [key for key in own["ignores"] if not _is_for_our_methods(key)]
+    shared, point, asked = map(_for_trainers, (study.settings, point, asked))
+    one_stream = own | {"models": ["regular"], "monitors": False}
+    plain = dataclasses.replace(study, settings=shared, conditions={label: one_stream})
+    condition = _condition(plain, label, point, asked, smoke)
+    for key in filter(_is_for_our_methods, condition.options):
+        raise HcpError(f"The option `{key}` does not apply to a trainer.")
+    _check_tuning_seeds(study.tuning_seeds, condition.settings)
+    grid = {key: list(map(_with_exponent_read, values)) for key, values in grid.items()}
+    return condition._replace(trainer=trainer, grid=grid)
+
+
+def _is_for_our_methods(key: str) -> bool:
+    """Whether this key says how hcp's own methods train, and so nothing of the task."""
+    of_methods = (*keys("training"), "models", "tuned", "gflop", "through_time", "latch")
+    return key in of_methods and key not in ("iterations", "prompt")
+
+
+def _for_trainers(values: Values) -> Values:
+    return {key: value for key, value in values.items() if not _is_for_our_methods(key)}
+
+
+def _with_exponent_read(value: Any) -> Any:
+    """YAML takes 1e-3 for a word."""
+    return float(value) if re.fullmatch(r"[-+]?[\d.]+[eE][-+]?\d+", str(value)) else value
+
+
+def _check_tuning_seeds(seeds: list[int], settings: Settings) -> None:
+    if not seeds or set(seeds) & set(settings.seed_list):
+        raise HcpError("There should be tuning seeds, which differ from the measured ones.")
+    parse({"seeds": seeds})
 
 
 def _written(study: Study, label: str) -> tuple[Values, Values]:
@@ -169,7 +219,7 @@ def _candidates(study: Study, given: Values) -> list[Choice]:
     """The choices that tuning has: the grids' combinations, without the settings that are given."""
     if not study.grids:
         raise HcpError("It is `tuned`, but the study has no `grids`.")
-    points = [point for grid in study.grids for point in _combinations(grid)]
+    points = [point for grid in study.grids for point in combinations(grid)]
     if "optimiser" in given:  # it keeps only the grids that are meant for it, if there are any
         points = [one for one in points if one.get("optimiser") == given["optimiser"]] or points
     candidates = []
@@ -183,10 +233,6 @@ def _candidates(study: Study, given: Values) -> list[Choice]:
         if choice not in candidates:
             candidates.append(choice)
     return [] if candidates == [{}] else candidates
-
-
-def _combinations(grid: Mapping[str, list[Any]]) -> list[Values]:
-    return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
 
 
 def _converted(study: Study, key: str, value: Any) -> Any:

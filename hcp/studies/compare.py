@@ -5,6 +5,7 @@ from typing import Any
 
 from hcp.settings import keys
 
+COMPARED_KEYS = [key for key in keys("training") if key not in ("monitors", "order")]
 SEEDS = 5
 PASSES = 600
 DEFAULTS = {"hidden": 128}
@@ -17,20 +18,16 @@ METHODS: dict[str, dict[str, Any]] = {
 _ONE_METHOD_ONLY = ("clones", "depth")
 _RATES = {"momentum": [0.01, 0.03, 0.1, 0.3, 1, 3, 10], "adam": [0.001, 0.003, 0.01, 0.03]}
 
-_EQUAL_PASSES = (
-    "Parallel clones, regular training and backpropagation through time (bptt) each get {passes:g} "
-    "passes over the text."
+_EQUAL_PASSES = "Each method gets {passes:g} passes over the text."
+_EQUAL_SWEEPS = "Each method gets the same number of sweeps. A trainer's sweep is one pass."
+_HELD_OUT = (
+    "The last {hold_out:.3g} of the text is held out, and has no part in training or tuning."
 )
-_EQUAL_SWEEPS = (
-    "Parallel clones, regular training and backpropagation through time (bptt) each get the same "
-    "number of sweeps."
-)
-_RULE = (
-    "In one sweep, each clone makes a pass, and only whole sweeps are run. Each method chooses "
-    "from the same grid of whatever was neither given nor varied, on a seed of its own. A seed has "
-    "memorised the text if its recall is perfect after some sweep, and a method is reliable if 80% "
-    "of the seeds do. The table gives medians over seeds. The loss is summed over the last sweep, "
-    "in nats. The settings are the paper's, but for these: {departures}."
+_DESIGN = (
+    "In one sweep, each clone makes a pass, and only whole sweeps are run. Parallel clones, "
+    "regular training and backpropagation through time (bptt) choose from the same grid of "
+    "whatever was neither given nor varied, on a seed of its own. Their settings are the paper's, "
+    "but for these: {departures}."
 )
 
 
@@ -39,17 +36,16 @@ def comparison(
     given: Mapping[str, Any],
     vary: Mapping[str, list[Any]],
     seeds: int,
-    passes: float | None,
+    options: Mapping[str, float],
 ) -> dict[str, Any]:
-    """The content of the study's file. Without `passes`, `iterations` is the budget."""
+    """The content of the study's file. Without the option `passes`, `iterations` is the budget."""
     fixed = {*given, *vary}
     shared: dict[str, Any] = {key: value for key, value in DEFAULTS.items() if key not in fixed}
     shared |= {key: value for key, value in given.items() if key not in _ONE_METHOD_ONLY}
     if fixed & {"learning_rate", "momentum"} and "optimiser" not in fixed:
         shared["optimiser"] = "momentum"  # a rate means something else to each optimiser
     shared |= {"monitors": False, "tuned": True}
-    if passes:
-        shared["options"] = {"passes": passes}
+    shared["options"] = dict(options)
 
     conditions = {}
     for method, own in METHODS.items():
@@ -61,12 +57,14 @@ def comparison(
         conditions[method] = settings
 
     offsets = {} if given.get("activation") == "tanh" else {"sigmoid_offset": [0, 2]}
-    budget = _EQUAL_PASSES.format(passes=passes) if passes else _EQUAL_SWEEPS
-    rule = _RULE.format(departures="; ".join(_departures(shared, conditions)))
+    sentences = [_EQUAL_PASSES if "passes" in options else _EQUAL_SWEEPS, _DESIGN]
+    if "hold_out" in options:
+        sentences.append(_HELD_OUT)
+    departures = "; ".join(_departures(shared, conditions))
     return {
         "question": question,
         "kind": "methods",
-        "rule": f"{budget} {rule}",
+        "rule": " ".join(sentences).format(departures=departures, **options),
         "seeds": seeds,
         "tuning_seeds": [1_000_000],
         "settings": shared,

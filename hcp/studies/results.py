@@ -7,7 +7,7 @@ that runs with different settings are never pooled.
 import importlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
@@ -21,13 +21,19 @@ class FinishedCell(NamedTuple):
     values: Mapping[str, Any]  # of `vary`
     rows: pd.DataFrame
     record: Mapping[str, Any]  # the condition's settings and options, as its job stored them
+    device: str = ""
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any], rows: pd.DataFrame, stored: Mapping[str, Any]) -> Self:
+        """From the table that a condition's job wrote."""
+        return cls(values, rows, stored["settings"], stored["device"])
 
 
 def join(cells: Sequence[FinishedCell], shown: Sequence[str]) -> pd.DataFrame:
     """All the cells' rows, with a column for each setting that is varied, tuned or `shown`."""
     tuned = [key for cell in cells for chosen in cell.rows.chosen for key in json.loads(chosen)]
     keys = list(dict.fromkeys([*tuned, *shown]))
-    table = pd.concat([_with_columns(cell, keys) for cell in cells], ignore_index=True)
+    table = pd.concat([_with_columns(cell, keys, shown) for cell in cells], ignore_index=True)
     for key in {*keys, *cells[0].values}:
         types = {type(value) for value in table[key].dropna()}
         if len(types) > 1:  # as in 1, 5 and `full`, which Parquet cannot hold in one column
@@ -35,11 +41,18 @@ def join(cells: Sequence[FinishedCell], shown: Sequence[str]) -> pd.DataFrame:
     return table
 
 
-def _with_columns(cell: FinishedCell, keys: Sequence[str]) -> pd.DataFrame:
+def _with_columns(cell: FinishedCell, keys: Sequence[str], shown: Sequence[str]) -> pd.DataFrame:
+    """A trainer's settings have any names. They replace no column that a rule reads."""
     options = cell.record["options"]
-    fixed = {} if "baseline" in options else cell.record["settings"] | options
-    used = [fixed | json.loads(chosen) for chosen in cell.rows.chosen]
-    columns = {key: [settings.get(key) for settings in used] for key in keys}
+    is_trainer = bool(cell.record.get("trainer"))
+    fixed = options if is_trainer or "baseline" in options else cell.record["settings"] | options
+    choices = [json.loads(chosen) for chosen in cell.rows.chosen]
+    columns = {}
+    for key in keys:
+        if is_trainer and key in shown:
+            columns[key] = [fixed.get(key) for _ in choices]
+        elif key not in cell.rows:
+            columns[key] = [(fixed | choice).get(key) for choice in choices]
     return cell.rows.assign(**columns | dict(cell.values))
 
 
@@ -70,7 +83,7 @@ def labelled(table: pd.DataFrame, keys: Sequence[str], study: Study) -> pd.DataF
 
 
 def conclude(table: pd.DataFrame, study: Study) -> dict[str, Any]:
-    """The `summary`, `answer`, `outcomes` and `details` that are stored with a study's table."""
+    """The `rule`, `summary`, `answer`, `outcomes` and `details` that are stored with a table."""
     kind = study.traits
     summary: Table = []
     lines = []
@@ -95,8 +108,14 @@ def conclude(table: pd.DataFrame, study: Study) -> dict[str, Any]:
                     "summary": detail.table,
                 }
             )
-    answer = "\n".join(lines)
-    return {"summary": summary, "answer": answer, "outcomes": outcomes, "details": details}
+    margin = [f"{study.margin:g}"] if study.margin else []
+    return {
+        "rule": fill(kind.rule, {"margin": margin}),
+        "summary": summary,
+        "answer": "\n".join(lines),
+        "outcomes": outcomes,
+        "details": details,
+    }
 
 
 def _findings(table: pd.DataFrame, study: Study) -> Iterator[tuple[dict[str, Any], Finding]]:

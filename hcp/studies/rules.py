@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hcp.analysis.estimates import MOST, Estimate, mean, number
+from hcp.studies.condition import TRAINER
 
 Table = list[dict[str, Any]]  # rows, by their headings
 Groups = dict[str, pd.DataFrame]  # each condition's rows
@@ -88,8 +89,15 @@ def estimate_of_test(rows: pd.DataFrame) -> Estimate:
 
 
 def is_one_step(table: pd.DataFrame) -> pd.Series:
-    """Which rows pass no gradient back in time. Beside a `full` depth, all depths are strings."""
-    return table.depth.astype(str) == "1"
+    """Which rows pass no gradient back in time. A depth may also be `full`, or unknown."""
+    return pd.to_numeric(table.depth, errors="coerce") == 1
+
+
+def with_own_starts(table: pd.DataFrame, along: str) -> pd.DataFrame:
+    """The table with a trainer's rows once, and not repeated for each of hcp's initialisations."""
+    is_trainer = table.model == TRAINER
+    once = table[is_trainer].drop_duplicates(["condition", "seed", along])
+    return pd.concat([table[~is_trainer], once.assign(initialisation=TRAINER)])
 
 
 def reaches(table: pd.DataFrame, along: str) -> pd.DataFrame:
@@ -109,7 +117,8 @@ def shown_reach(reach: Any) -> str:
 
 
 def start_name(initialisation: object) -> str:
-    return "the paper's start" if initialisation == "toolbox" else f"the {initialisation} start"
+    names = {"toolbox": "the paper's start", TRAINER: "its own start"}
+    return names.get(str(initialisation), f"the {initialisation} start")
 
 
 def table_of_reaches(reach: pd.DataFrame, heading: str) -> Table:

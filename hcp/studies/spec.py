@@ -15,6 +15,7 @@ Answer = str | list[str]  # whole sentences, as `wording.fill` takes them
 class Kind(NamedTuple):
     """One entry of `kinds.toml`: what a study may ask of a kind, and the kind's own sentences."""
 
+    rule: Answer  # what its `conclude` does, in words
     columns: Sequence[str]  # of its rows, which a figure may draw
     outcomes: Sequence[str]  # of its rule
     facts: Sequence[str]  # that its rule gives, and that an answer may quote
@@ -28,6 +29,7 @@ class Kind(NamedTuple):
     own_settings: Sequence[str] = ()  # that it sets itself, or has no use for
     models: Sequence[str] = ()  # that each condition must have; by default any one
     needs_network: bool = False  # so that a model cannot be an n-gram
+    takes_trainers: bool = False  # since it reads a model only through `predict`
     has_reference: bool = False
     has_margin: bool = False
 
@@ -41,9 +43,9 @@ class Study:
     """The keys of a study's file. `docs/studies.md` says what they mean."""
 
     question: str
-    rule: str
     figure: list[dict[str, Any]]
     conditions: dict[str, dict[str, Any]]
+    rule: str = ""  # the writer's note. The rule that is applied is the kind's.
     answers: dict[str, Answer] = field(default_factory=dict)
     limits: str = ""
     caption: str = ""

@@ -12,7 +12,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from hcp.backends.base import Backend
 from hcp.errors import HcpError
 from hcp.settings import FIELDS, limits_of
-from hcp.studies.condition import Choice, Condition
+from hcp.studies.condition import TRAINER, Choice, Condition
 from hcp.validation import convert
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ class Trials(ABC, Generic[T]):
         self, condition: Condition, model: str, data: Path | None, backend: Backend
     ) -> None:
         self.condition = condition
-        self.model = model
+        self.model = TRAINER if condition.trainer else model
         self.backend = backend
         self.settings = condition.settings
         self.options = condition.options
@@ -62,11 +62,21 @@ class Trials(ABC, Generic[T]):
     def rows(self, trial: T) -> list[Row]:
         """What one run adds to the study's table."""
 
+    def choices(self) -> list[Choice]:
+        """What tuning chooses from."""
+        return self.candidates
+
+    def is_at_edge(self, choice: Choice) -> bool:
+        """Whether a wider grid might have had a better choice."""
+        return "learning_rate" in edges(choice, self.candidates)
+
     def tune(self) -> Tuning:
         """Choose the best candidate, by successive halving."""
-        if not self.candidates:
-            return Tuning({})
-        field: list[tuple[Choice, dict[int, T]]] = [(choice, {}) for choice in self.candidates]
+        choices = self.choices() or [{}]
+        if len(choices) == 1:
+            return Tuning(choices[0])
+        log.info("%s: tuning among %d settings", self.condition.label, len(choices))
+        field: list[tuple[Choice, dict[int, T]]] = [(choice, {}) for choice in choices]
         for share in self.rounds:
             for choice, trials in field:
                 for seed in self.tuning_seeds:
@@ -77,7 +87,7 @@ class Trials(ABC, Generic[T]):
         if self.condition.widen:
             tuning = self._widen(choice)
         else:
-            tuning = Tuning(choice, "learning_rate" in beyond(choice, self.candidates))
+            tuning = Tuning(choice, self.is_at_edge(choice))
         log.info("%s: tuning chose %s", self.condition.label, tuning.choice)
         return tuning
 
@@ -110,21 +120,27 @@ class Trials(ABC, Generic[T]):
         return [shared | row for row in self.rows(trial)]
 
 
-def beyond(choice: Choice, tried: Sequence[Choice]) -> dict[str, Any]:
-    """For each number of the choice that is the lowest or highest tried, the next one further out.
+def edges(choice: Choice, tried: Sequence[Choice]) -> dict[str, float]:
+    """For each number of the choice that is the lowest or highest tried, the one next to it.
 
     Only choices that agree in all else but numbers count: a rate means something else to each
-    optimiser. A value that the setting does not allow, such as a negative noise, is left out.
+    optimiser.
     """
     family = [other for other in tried if _without_numbers(other) == _without_numbers(choice)]
-    further = {}
+    neighbours = {}
     for key, value in choice.items():
-        if key not in FIELDS or not _is_number(value):  # a baseline's choice may be no setting
-            continue
-        values = sorted({other[key] for other in family})
+        values = sorted({other[key] for other in family}) if _is_number(value) else []
         if len(values) > 1 and value in (values[0], values[-1]):
-            neighbour = values[1] if value == values[0] else values[-2]
-            outer = _one_step_on(neighbour, value)
+            neighbours[key] = values[1] if value == values[0] else values[-2]
+    return neighbours
+
+
+def beyond(choice: Choice, tried: Sequence[Choice]) -> dict[str, Any]:
+    """For each setting at an edge, the next value further out, if the setting allows it."""
+    further = {}
+    for key, neighbour in edges(choice, tried).items():
+        if key in FIELDS:  # a baseline's choice may be no setting
+            outer = _one_step_on(neighbour, choice[key])
             with contextlib.suppress(HcpError):
                 further[key] = convert(key, outer, FIELDS[key].type, **limits_of(key))
     return further

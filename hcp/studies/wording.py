@@ -1,5 +1,6 @@
 """Writes findings out: fills their facts into whole sentences, and their tables into text."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -55,4 +56,6 @@ def as_text(table: Sequence[Mapping[str, Any]]) -> str:
 def _cell(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return number(value) if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return "" if math.isnan(value) else number(value)
+    return str(value)

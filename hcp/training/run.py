@@ -43,9 +43,15 @@ class Run(Model):
 
     @classmethod
     def untrained(
-        cls, text: Text, model: str, settings: Settings, seed: int, weights: Weights | None = None
+        cls,
+        text: Text,
+        model: str,
+        settings: Settings,
+        seed: int,
+        weights: Weights | None = None,
+        vocabulary: Text = None,
     ) -> Self:
-        vocabulary = vocabulary_of(text)
+        vocabulary = vocabulary or vocabulary_of(text)
         return cls(
             model=model,
             seed=seed,

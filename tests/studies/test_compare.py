@@ -64,7 +64,7 @@ def test_a_wider_comparison_trains_only_what_is_new(tmp_path):
         ("--vary hidden=8,16 --hidden 8", "given twice"),
         ("--vary hidden=8,9 --vary clip=1,2 --vary depth=1,2", "At most two"),
         ("--passes 5 --iterations 5", "`iterations` and `passes`"),
-        ("--seeds 0", "`--seeds`"),
+        ("--seeds 0", "`seeds`"),
         ("-o .", "report.html: it exists"),
     ],
 )

@@ -23,7 +23,7 @@ def conclude(kind, *parts, form=Study, **keys):
 
     def answered(**changes):
         conditions = {label: {} for label in table.condition}
-        return results.conclude(table, form("?", "", [], conditions, kind=kind, **keys | changes))
+        return results.conclude(table, form("?", [], conditions, kind=kind, **keys | changes))
 
     names = KINDS[kind].facts
     quoting = "|".join(f"{{{name}}}" for name in names)
@@ -147,7 +147,8 @@ def method(name, shares, cost):
 def test_the_cheapest_method_is_a_reliable_one():
     parts = method("dear", HIGH, 30), method("cheap", [0, 1, 1, 1, 1], 2)
     rare = method("rare", [0, 0, 1, 1, 1], 1)
-    assert conclude("methods", *parts, rare)["facts"] == {
+    facts = conclude("methods", *parts, rare)["facts"]
+    assert {key: facts[key] for key in ("memorised", "cheapest", "gflop")} == {
         "memorised": "dear (5 of 5), cheap (4 of 5) and rare (3 of 5)",
         "cheapest": "cheap",
         "gflop": "20",

@@ -133,7 +133,7 @@ def test_what_is_given_is_not_tuned(given, expected):
 
 def test_in_a_comparison_each_method_has_the_same_grid_and_only_clones_follow_clones():
     vary = {"learning_rate": [0.1, 1], "clones": [5, 50]}
-    found = cells(comparison("?", {"depth": 7}, vary, seeds=3, passes=10))
+    found = cells(comparison("?", {"depth": 7}, vary, seeds=3, options={"passes": 10}))
     assert (len(found), len({cell.job for cell in found})) == (12, 8)
     for values, (method, settings, _, candidates, *_) in found:
         assert candidates == [{"sigmoid_offset": 0}, {"sigmoid_offset": 2}]

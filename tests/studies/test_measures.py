@@ -41,9 +41,9 @@ def test_tuning_picks_the_best_candidate_on_other_seeds_and_survives_divergence(
     seen = []
 
     class Watched(recall.Measure):
-        def merit(self, trial):
-            seen.append(trial.initial.seed)
-            return super().merit(trial)
+        def badness(self, trials):
+            seen.extend(trial.seed for trial in trials)
+            return super().badness(trials)
 
     kind = SimpleNamespace(Measure=Watched)
     table = rows(kind, SMALL, [{"learning_rate": rate} for rate in (1e38, 1e-4, 1, 1e-3)])

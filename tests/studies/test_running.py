@@ -121,7 +121,7 @@ def test_rewording_trains_nothing_and_a_new_measure_does(studied, tmp_path):
     study.write_text(study.read_text().replace("matter", "count"))
     answering = {"study", "page_of_study", "study_mine"}
     assert project.plan("study_mine", corpus="text.txt") == answering
-    project.edit("hcp/studies/kinds/recall.py", "argmax() + 1", "argmax() + 2")
+    project.edit("hcp/studies/kinds/recall.py", "given - 1 :", "given - 2 :")
     assert project.plan("study_mine", corpus="text.txt") == answering | {"study_condition"}
 
 

@@ -11,7 +11,7 @@ from hcp.pipeline.folders import DOWNLOADS
 from hcp.pipeline.hooks import Hooks, local_cores, one_line_errors, plan_for
 from hcp.pipeline.plan import corpus_files
 from hcp.pipeline.requests import request
-from hcp.pipeline.study_plan import Studies
+from hcp.pipeline.study_plan import TRAINER_MB, Studies
 from hcp.report.figures.captions import CAPTIONS
 from hcp.tasks.sources import SOURCES
 
@@ -67,6 +67,12 @@ def training_threads(wildcards):
 def own_weights(wildcards):
     with one_line_errors():
         return plan.own_weights(wildcards.seed)
+
+
+def condition_memory(wildcards, attempt):
+    if studies.has_trainer(wildcards):
+        return attempt * TRAINER_MB
+    return plan.memory_mb(studies.size(wildcards), attempt)
 
 
 def study_conditions(wildcards):

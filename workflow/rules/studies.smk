@@ -29,8 +29,9 @@ rule study_condition:
     params:
         request=studies.condition_request,
         launcher=launcher,
+    priority: lambda wildcards: int(studies.has_trainer(wildcards))  # so that its faults come early
     resources:
-        mem_mb=lambda wildcards, attempt: plan.memory_mb(studies.size(wildcards), attempt),
+        mem_mb=condition_memory,
         runtime=lambda wildcards, attempt: studies.minutes(wildcards, attempt),
         **CARDS,
     conda:

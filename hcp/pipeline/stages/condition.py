@@ -3,6 +3,8 @@
 import contextlib
 import importlib
 import logging
+import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +17,10 @@ from hcp.pipeline.requests import code_of
 from hcp.pipeline.stages import Job
 from hcp.settings import BOOK, CONTEXT
 from hcp.storage.files import write_bytes
-from hcp.storage.hashes import digest
+from hcp.storage.hashes import digest, file_digest
 from hcp.storage.tables import read_table, write_table
 from hcp.studies.condition import Condition
+from hcp.studies.trainers import is_users
 from hcp.studies.trials import Tuning
 from hcp.training.build import open_backend
 
@@ -30,12 +33,16 @@ def run(job: Job) -> None:
     condition = Condition(settings=settings, **described)
     backend = open_backend(settings.device)
     checkpoint, key = checkpoint_of(job.outputs[0]), _key(job)
-    rows, choices = _so_far(checkpoint, key)
+    rows, choices, imported = _so_far(checkpoint, key)
+    job.digests.update(imported)
     write_bytes(unfinished_mark(checkpoint), b"")
 
     def save() -> None:
+        if condition.trainer:
+            _note_imports(job, imported)
         job.confirm_inputs()
-        write_table(checkpoint, pd.DataFrame(rows), {"key": key, "choices": choices})
+        record = {"key": key, "choices": choices, "imported": imported}
+        write_table(checkpoint, pd.DataFrame(rows), record)
 
     table = []
     for model in settings.models:
@@ -55,7 +62,7 @@ def run(job: Job) -> None:
 
     recorded = {"models": settings.models, "seeds": settings.seed_list, **described}
     recorded["settings"] = settings.select("text", "training", "task")
-    metadata = {"settings": recorded, "device": backend.description}
+    metadata = {"settings": recorded, "device": "" if condition.trainer else backend.description}
     write_table(job.outputs[0], pd.DataFrame(table), metadata)
     unfinished_mark(checkpoint).unlink()
 
@@ -69,20 +76,33 @@ def _data(job: Job) -> Path | None:
     return None
 
 
+def _note_imports(job: Job, imported: dict[str, str]) -> None:
+    """Count the user's modules that a trainer has imported among the files that the job read."""
+    for module in list(sys.modules.values()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if isinstance(file, str) and is_users(file) and Path(file).is_file():
+            name = os.path.relpath(file)
+            if name not in job.digests:
+                imported[name] = job.digests[name] = file_digest(Path(file))
+
+
 def _key(job: Job) -> str:
-    """A hash of all that the job depends on, apart from its seeds."""
+    """A hash of all that the job is known to depend on before it runs, apart from its seeds."""
     settings = job.settings
     read = {key: value for key, value in vars(settings).items() if key not in (*CONTEXT, "seeds")}
     code = code_of(settings.device, "condition", *job.modules)
-    # Of a corpus, only the part that is trained on counts.
-    content = list(job.digests.values()) if settings.corpus == BOOK else extract(settings).text
-    return digest(read, job.options, code, content)
+    files = [known for name, known in job.digests.items() if Path(name) != Path(settings.corpus)]
+    text = "" if settings.corpus == BOOK else extract(settings).text  # the rest of it is not read
+    return digest(read, job.options, code, files, text)
 
 
-def _so_far(checkpoint: Path, key: str) -> tuple[list[Any], dict[str, Any]]:
-    """The finished rows, and what tuning chose for each model."""
+def _so_far(checkpoint: Path, key: str) -> tuple[list[Any], dict[str, Any], dict[str, str]]:
+    """The finished rows, what tuning chose for each model, and the hashes of imported files."""
     with contextlib.suppress(HcpError):
-        table, metadata = read_table(checkpoint)
-        if metadata["key"] == key:
-            return table.to_dict("records"), metadata["choices"]
-    return [], {}
+        table, stored = read_table(checkpoint)
+        if stored["key"] == key:
+            names = [name for name in stored["imported"] if Path(name).exists()]
+            imported = {name: file_digest(Path(name)) for name in names}
+            if imported.items() <= stored["imported"].items():
+                return table.to_dict("records"), stored["choices"], imported
+    return [], {}, {}

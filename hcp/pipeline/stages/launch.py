@@ -25,4 +25,6 @@ if __name__ == "__main__":
     # Collecting garbage among the libraries' imports, and tearing them down, would each take
     # longer than a small job's work. Outputs are closed and logs flushed by now.
     gc.set_threshold(500_000)
-    os._exit(main())
+    status = main()
+    sys.stdout.flush()  # of what a trainer has printed
+    os._exit(status)

@@ -42,7 +42,8 @@ def main() -> int:
         cause = str(error) if isinstance(error, HcpError) else f"{type(error).__name__}: {error}"
         with contextlib.suppress(OSError):
             stage = arguments.request.stage
-            print(f"Error in {stage}: {cause} (log: {arguments.log})", file=sys.stderr)
+            line = " ".join(cause.splitlines())
+            print(f"Error in {stage}: {line} (log: {arguments.log.absolute()})", file=sys.stderr)
         log.removeHandler(console)  # the traceback goes only to the log
         log.exception("The job failed.")
         return 1

@@ -67,9 +67,13 @@ def draw(table: pd.DataFrame, keys: Sequence[str]) -> Drawing:
 def _learning(axes: Axes, groups: dict[str, pd.DataFrame], column: str) -> None:
     """A curve over passes for each group. A seed that diverged is left out."""
     for n, (label, rows) in enumerate(groups.items()):
-        curves = np.array([curve for curve in rows[column] if len(curve)], float, ndmin=2)
-        passes = np.arange(1, curves.shape[1] + 1) * rows.passes.iloc[0] / rows.sweeps.iloc[0]
-        _band(axes, passes, curves, n, label, "." if len(passes) < 30 else "")
+        curves = [pd.Series(*one) for one in zip(rows[column], rows.passes_by_sweep, strict=True)]
+        curves = [curve for curve in curves if len(curve)] or [pd.Series([], dtype=float)]
+        # A trainer's seeds may be looked at after different passes.
+        passes = np.unique(np.concatenate([curve.index for curve in curves]))
+        by_seed = np.array([curve.reindex(passes, method="ffill") for curve in curves], float)
+        is_sparse = len(passes) < 30 or np.isnan(by_seed).any()
+        _band(axes, passes, by_seed, n, label, "." if is_sparse else "")
     axes.set(xscale="log", xlabel="Passes over the text")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter("")
@@ -108,7 +112,7 @@ def _heat_maps(
         for (y, x), loss in np.ndenumerate(grid.to_numpy()):
             own = rows[(rows[down] == grid.index[y]) & (rows[across] == grid.columns[x])]
             shown = number(loss) if np.isfinite(loss) else "diverged"
-            text = f"{shown}\n{out_of(np.isfinite(own.first_perfect))}"
+            text = f"{shown}\n{out_of(np.isfinite(own.passes_to_perfect))}"
             colour = "white" if np.isfinite(loss) and norm(loss) > 0.5 else "black"
             axes.text(x, y, text, ha="center", va="center", color=colour, size="small")
             cell = case_name({across: grid.columns[x], down: grid.index[y]})

@@ -89,7 +89,9 @@ def _points(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
         middle = np.median(values)
         if np.isfinite(middle):
             axes.plot(middle, place, "|", color="black", markersize=15)
-        if not finite.all():
+        if np.isnan(values).all():
+            _note(axes, 0.01, place, "unknown", color=GREY, size="small")
+        elif not finite.all():
             never = f"never: {np.count_nonzero(~finite)}"
             _note(axes, 1.01, place, never, color="C1", size="small")
         title = f"{axes.get_title('left')} {panel['label']}".strip()

@@ -1,11 +1,11 @@
 """Whether regular training also memorises the text, and what each method spends until it does."""
 
+import math
 import timeit
 
 import pandas as pd
 
 from hcp.analysis.estimates import number, out_of
-from hcp.data.symbols import encode
 from hcp.engine.ngram import TextNgram
 from hcp.studies import rules
 from hcp.studies.kinds import recall
@@ -27,6 +27,8 @@ class Measure(recall.Measure):
     def _seconds_a_sweep(self, trial: Trial) -> float:
         """The time of the quickest of five sweeps, without the recall that follows each."""
         run = trial.initial
+        if run is None:
+            return math.nan
         if run.model == "ngram":
             return min(timeit.repeat(lambda: self.train(run, trial.text), number=1, repeat=5))
         sweep = build(self.backend, TextCourse([run], trial.text, recall=False).setup)
@@ -35,11 +37,11 @@ class Measure(recall.Measure):
 
 def _ngram_order(trial: Trial) -> int:
     """The lowest order of an n-gram whose recall is perfect."""
-    run = trial.initial
-    text = encode(trial.text, run.vocabulary)
-    given = len(run.prompt)
+    text = trial.numbers
+    given = trial.settings.prompt
     for order in range(1, len(text) + 1):
-        predicted = TextNgram(text, len(run.vocabulary), order).predictions(text[:given], len(text))
+        ngram = TextNgram(text, len(trial.vocabulary), order)
+        predicted = ngram.predictions(text[:given], len(text))
         if (predicted[given - 1 :] == text[given:]).all():
             return order
     return -1
@@ -56,7 +58,7 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
             compared.append({"Condition": label} | cells)
             costs.append({"Condition": label} | _costs(rivals[label]))
 
-    gflop = recall.gflop_of_reliable(rules.by_condition(table))
+    gflop = recall.cost_of_reliable(rules.by_condition(table), "gflop_to_perfect")
     regular = rules.by_condition(table[(table.model == "regular") & rules.is_one_step(table)])
     successes = [recall.ever_perfect(rows) for rows in regular.values()]
     facts: dict[str, Fact] = {

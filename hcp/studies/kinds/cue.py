@@ -1,19 +1,22 @@
 """How long a gap of random distractors a cue survives. An episode is `axzw?A` or `bwwy?B`."""
 
 import dataclasses
+import functools
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hcp.analysis.estimates import out_of
 from hcp.backends.operations import NO_TARGET
+from hcp.data.symbols import decode
 from hcp.engine.schedules import make_tape
 from hcp.settings import Settings
 from hcp.studies import rules
 from hcp.studies.rules import Criteria, Fact, Finding, Table, shown_reach, start_name
 from hcp.studies.text_trials import TextTrials, Trial
 from hcp.studies.trials import Row
-from hcp.training.inspection import predictions
+from hcp.training.inspection import probabilities
 from hcp.training.loop import train
 from hcp.training.run import Run
 from hcp.training.text import TextCourse
@@ -48,21 +51,26 @@ def latch(run: Run) -> Run:
     return dataclasses.replace(run, weights=weights)
 
 
-class FreshEpisodes(TextCourse[Run]):
-    """Gives each sweep a new text. Only its answers are learned, since all else in it is chance.
+def lesson(seed: int, length: int, number: int) -> tuple[np.ndarray, np.ndarray]:
+    """The text for the sweep of this number, and each position's target.
 
-    Its gaps are log-uniform up to the test's, so that short ones can lead the way.
+    Only its answers are learned, since all else in it is chance. Its gaps are log-uniform up to the
+    test's, so that short ones can lead the way.
     """
+    random = np.random.default_rng([seed, 0, number])
+    longest = length // EPISODES_A_SWEEP - 2
+    enough = length // 3 + 1  # episodes, since the shortest has three symbols
+    gaps = ((longest + 1) ** random.random(enough)).astype(int)
+    text = episodes(gaps, random)[:length]
+    return text, np.append(np.where(text[:-1] == QUESTION, text[1:], NO_TARGET), NO_TARGET)
+
+
+class FreshEpisodes(TextCourse[Run]):
+    """Gives each sweep a new text."""
 
     def prepare(self, number: int) -> None:
-        random = np.random.default_rng([self.origins[0].seed, 0, number])
-        length = len(self.numbers)
-        longest = length // EPISODES_A_SWEEP - 2
-        enough = length // 3 + 1  # episodes, since the shortest has three symbols
-        gaps = ((longest + 1) ** random.random(enough)).astype(int)
-        text = episodes(gaps, random)[:length]
-        targets = np.append(np.where(text[:-1] == QUESTION, text[1:], NO_TARGET), NO_TARGET)
-        self.sweep.backend.write(self.sweep.tape, make_tape(text, targets))
+        tape = make_tape(*lesson(self.origins[0].seed, len(self.numbers), number))
+        self.sweep.backend.write(self.sweep.tape, tape)
 
 
 class Measure(TextTrials):
@@ -72,22 +80,30 @@ class Measure(TextTrials):
     def task(self, settings: Settings, seed: int) -> tuple[str, Settings]:
         episode = self.options["gap"] + 2
         depth = episode if self.options.get("through_time") else settings.depth
-        # This text only sets the symbols and a sweep's length.
-        return SYMBOLS.ljust(EPISODES_A_SWEEP * episode, "?"), settings.replace(depth=depth)
+        numbers, _ = lesson(seed, EPISODES_A_SWEEP * episode, 0)
+        text = decode(numbers, SYMBOLS)
+        return text, self.within_budget(settings.replace(depth=depth), text)
+
+    def vocabulary(self, text: str) -> str:
+        return SYMBOLS
+
+    def keywords(self, trial: Trial) -> dict[str, Any]:
+        return {"episodes": functools.partial(lesson, trial.seed, len(trial.text))}
 
     def train(self, run: Run, text: str) -> Run:
         return train(FreshEpisodes([run], text, recall=False), self.backend)[0]
 
     def merit(self, trial: Trial) -> float:
         """The share of right answers in new episodes, with frozen weights."""
-        run = latch(trial.initial) if self.options.get("latch") else trial.trained
-        if run is None:
+        predict = trial.predict
+        if self.options.get("latch") and trial.initial:
+            predict = functools.partial(probabilities, latch(trial.initial))
+        if predict is None:
             return 0.0
-        random = np.random.default_rng([run.seed, 1])
+        random = np.random.default_rng([trial.seed, 1])
         text = episodes(np.full(TEST_EPISODES, self.options["gap"]), random)
-        asked = text[:-1] == QUESTION
-        predicted, _ = predictions(run, text)
-        return float(np.mean(predicted[asked] == text[1:][asked]))
+        asked = np.flatnonzero(text == QUESTION)
+        return float(np.mean(predict(text)[asked].argmax(axis=1) == text[asked + 1]))
 
     def measure(self, trial: Trial) -> list[Row]:
         accuracy = self.merit(trial)
@@ -96,20 +112,21 @@ class Measure(TextTrials):
 
 def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     """Whether one-step clones reach the largest gap from every start, from some or from none."""
+    table = rules.with_own_starts(table, "gap")
     reaches = rules.reaches(table, "gap")
     largest = int(table.gap.max())
     at_largest = table[table.gap == largest]
     trained = at_largest[at_largest.latch.ne(True)]
     solvers = [label for label, solved in _solved(trained) if rules.is_reliable(solved)]
     clones = _one_step_clones(table).condition.unique()
-    by_start = reaches.loc[clones].max()  # the best of the clones' reaches
+    by_start = reaches.loc[clones].max().dropna()  # the best of the clones' reaches
     best_starts = by_start.index[(by_start == by_start.max()) & (by_start > 0)]
     clones_solved = [solved for _, solved in _solved(_one_step_clones(at_largest))]
     facts: dict[str, Fact] = {
         "longest": {str(label): shown_reach(gap) for label, gap in reaches.max(axis=1).items()},
         "largest": largest,
         "solvers": list(dict.fromkeys(solvers)),
-        "first": shown_reach(by_start.iloc[0]),
+        "first": shown_reach(next(iter(by_start), 0)),
         "best": shown_reach(by_start.max()),
         "best_start": [start_name(start) for start in best_starts],
         "seeds": out_of(max(clones_solved, key=sum, default=[])),

@@ -8,10 +8,11 @@ from hcp.data.conflicts import one_conflict
 from hcp.data.symbols import encode
 from hcp.settings import Settings
 from hcp.studies import rules
+from hcp.studies.condition import TRAINER
 from hcp.studies.rules import Criteria, Fact, Finding, shown_reach, start_name
-from hcp.studies.text_trials import TextTrials, Trial
+from hcp.studies.text_trials import TextTrials, Trial, losses_of
 from hcp.studies.trials import Row
-from hcp.training.inspection import hidden_states, predictions
+from hcp.training.inspection import hidden_states
 from hcp.training.run import Run
 
 CAPACITY_STEPS = 4000
@@ -45,12 +46,13 @@ def _ends(text: str) -> list[int]:
 
 def _at_conflict(trial: Trial) -> tuple[float, float]:
     """The share of the two successors that frozen weights predict, and their mean loss."""
-    if trial.trained is None:
+    if trial.predict is None:
         return 0.0, np.inf
-    numbers = encode(trial.text, trial.trained.vocabulary)
     ends = _ends(trial.text)
-    predicted, losses = predictions(trial.trained, numbers)
-    return float(np.mean(predicted[ends] == numbers[1:][ends])), float(losses[ends].mean())
+    chances = trial.predict(trial.numbers)[ends]
+    targets = trial.numbers[1:][ends]
+    accuracy = np.mean(chances.argmax(axis=1) == targets)
+    return float(accuracy), float(losses_of(chances, targets).mean())
 
 
 def trace(run: Run, text: str) -> float:
@@ -80,8 +82,10 @@ def capacity(run: Run) -> float:
 
 def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     """Whether the start or the number of clones moves the reach further."""
+    table = rules.with_own_starts(table, "level")
     reaches = rules.reaches(table, "level")
-    one_step = table[rules.is_one_step(table) & ~table.reservoir]
+    ours = table[table.model != TRAINER]
+    one_step = ours[rules.is_one_step(ours) & ours.reservoir.ne(True)]
     learners = list(one_step.condition.unique())
     clones = list(one_step.condition[one_step.model == "clones"].unique())
 
@@ -90,7 +94,7 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     steps = reaches.map(levels.searchsorted, na_action="ignore")
     by_start = (steps.max(axis=1) - steps.min(axis=1)).max()
     by_clones = (steps.loc[learners].max() - steps.loc[learners].min()).max()
-    if len(learners) < 2 or len(reaches.columns) < 2:
+    if len(learners) < 2 or ours.initialisation.nunique() < 2:
         outcome = "alone"
     elif by_start == by_clones:
         outcome = "neither"
@@ -110,7 +114,7 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
         "clones_best": shown_reach(reaches.loc[clones].max().max()),
     }
     summary = rules.table_of_reaches(reaches, "Deepest level resolved by")
-    return Finding(outcome, facts, summary, _learned_memory(table, reaches, learners))
+    return Finding(outcome, facts, summary, _learned_memory(ours, reaches, learners))
 
 
 def _learned_memory(table: pd.DataFrame, reaches: pd.DataFrame, learners: list[str]) -> Finding:
@@ -119,7 +123,7 @@ def _learned_memory(table: pd.DataFrame, reaches: pd.DataFrame, learners: list[s
     Each training is judged at the deepest level that it resolves, or else at the lowest.
     """
     first = reaches.columns[0]
-    reservoirs = list(table.condition[table.reservoir].unique())
+    reservoirs = list(table.condition[table.reservoir.eq(True)].unique())
     reservoir_reach = reaches.loc[reservoirs, first].max()
     summary = []
     separating = []

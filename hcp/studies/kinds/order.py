@@ -6,7 +6,6 @@ from scipy.stats import rankdata
 
 from hcp.analysis.estimates import interval, mean
 from hcp.data.conflicts import conflict_levels, many_conflicts
-from hcp.data.symbols import encode
 from hcp.settings import Settings
 from hcp.studies import rules
 from hcp.studies.rules import Criteria, Fact, Finding
@@ -34,9 +33,9 @@ class Measure(TextTrials):
     def measure(self, trial: Trial) -> list[Row]:
         """A row for each level. Time is in passes over the text."""
         right = _right(trial)
-        passes_a_sweep = self.size(trial.initial.settings, trial.text).learners
-        first = np.where(right.any(axis=0), passes_a_sweep * (right.argmax(axis=0) + 1), np.inf)
-        numbers = encode(trial.text, trial.initial.vocabulary)
+        passes = np.array(trial.passes or [np.inf])
+        first = np.where(right.any(axis=0), passes[right.argmax(axis=0)], np.inf)
+        numbers = trial.numbers
         levels = conflict_levels(numbers)[:-1]
         counts = np.bincount(numbers)[numbers[1:]]  # how common each position's target is
         deep = levels >= DEEP
@@ -55,10 +54,7 @@ class Measure(TextTrials):
 
 def _right(trial: Trial) -> np.ndarray:
     """Whether each prediction is right, as [sweep, position]."""
-    targets = encode(trial.text, trial.initial.vocabulary)[1:]
-    if trial.trained is None:
-        return np.zeros((1, len(targets)), bool)
-    return np.asarray(trial.trained.predictions[:, 0] == targets)
+    return np.array(trial.right or [np.zeros(len(trial.text) - 1, bool)])
 
 
 def partial_correlation(x: np.ndarray, y: np.ndarray, control: np.ndarray) -> float:

@@ -4,63 +4,114 @@ import math
 
 import numpy as np
 import pandas as pd
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Prefix
 
 from hcp.analysis.estimates import interval, median, out_of
+from hcp.data.symbols import decode, encode
 from hcp.studies import rules
 from hcp.studies.rules import Criteria, Finding, Groups, having
 from hcp.studies.text_trials import TextTrials, Trial
+from hcp.studies.trainers import Predict
 from hcp.studies.trials import Row
 
 
 class Measure(TextTrials):
     def merit(self, trial: Trial) -> float:
-        """The share of sweeps with perfect recall."""
-        return float(_perfect(trial).mean())
+        """The share of the budget with perfect recall."""
+        return _share_perfect(trial, first_look=0)
 
     def measure(self, trial: Trial) -> list[Row]:
-        settings = trial.initial.settings
-        size = self.size(settings, trial.text)
-        perfect = _perfect(trial)
-        first = perfect.argmax() + 1 if perfect.any() else np.inf
+        """A trainer's sweeps, updates and arithmetic are unknown."""
+        perfect = is_perfect(trial)
+        passes = trial.passes[perfect.argmax()] if perfect.any() else np.inf
         row = {
-            "sweeps": settings.iterations,
-            "passes": settings.iterations * size.learners,
-            "first_perfect": float(first),
-            "passes_to_perfect": float(first * size.learners),
-            "updates_to_perfect": float(first * math.ceil(size.steps / size.depth)),
-            "gflop_to_perfect": first * size.flops(monitors=False) / 1e9,
-            "share_after": perfect[perfect.argmax() :].mean(),
-            "share_perfect": perfect.mean(),
+            "sweeps": np.nan,
+            "passes": trial.passes[-1] if trial.training else trial.budget,
+            "first_perfect": np.nan,
+            "passes_to_perfect": passes,
+            "updates_to_perfect": np.nan,
+            "gflop_to_perfect": np.nan,
+            "share_after": _share_perfect(trial, int(perfect.argmax())) if perfect.any() else 0.0,
+            "share_perfect": self.merit(trial),
             "final_distance": final_distance(trial),
         }
+        if trial.initial:
+            size = self.size(trial.settings, trial.text)
+            sweeps = passes / size.learners
+            row["sweeps"] = trial.settings.iterations
+            row["first_perfect"] = sweeps
+            row["updates_to_perfect"] = sweeps * math.ceil(size.steps / size.depth)
+            row["gflop_to_perfect"] = sweeps * size.flops(monitors=False) / 1e9
         return [row]
 
 
-def _perfect(trial: Trial) -> np.ndarray:
-    """Whether the recall after each sweep is the text."""
-    recalls = trial.trained.recalls if trial.trained else [""]
-    return np.array([recalled == trial.text for recalled in recalls])
+def is_perfect(trial: Trial) -> np.ndarray:
+    """Whether the recall is the text, at each look."""
+    given = trial.settings.prompt
+    return np.array([right[given - 1 :].all() for right in trial.right], bool)
+
+
+def _share_perfect(trial: Trial, first_look: int) -> float:
+    """Each look stands for the passes since the one before, and the last for any that are left."""
+    if trial.fault:
+        return 0.0
+    spans = np.diff([0, *trial.passes[:-1], max(trial.passes[-1], trial.budget)])
+    return float(np.average(is_perfect(trial)[first_look:], weights=spans[first_look:]))
 
 
 def final_distance(trial: Trial) -> int:
     """The edit distance of the last recall. A run that diverged has recalled nothing."""
-    run = trial.trained
-    recalled = run.text_of(run.predictions[-1, 0]) if run else ""
+    if trial.trained:
+        recalled = trial.trained.text_of(trial.trained.predictions[-1, 0])
+    elif trial.predict:
+        recalled = recall_by(trial.predict, trial.text, trial.vocabulary, trial.settings.prompt)
+    else:
+        recalled = ""
     return Levenshtein.distance(recalled, trial.text)
 
 
+def recall_by(predict: Predict, text: str, vocabulary: str, given: int) -> str:
+    """The text's first characters, and then each likeliest successor.
+
+    `predict` starts afresh each time. So to need few calls, each also gets a guess at what will
+    follow, which is kept as far as the predictions agree with it.
+    """
+    recalled = text[:given]
+    ahead = len(text)
+    while len(recalled) < len(text):
+        guess = _guess(recalled, text, min(ahead, len(text) - len(recalled) - 1))
+        chances = predict(encode(recalled + guess, vocabulary))[len(recalled) - 1 :]
+        predicted = decode(chances.argmax(axis=1), vocabulary)
+        agreed = Prefix.similarity(predicted, guess)
+        recalled += predicted[: agreed + 1]
+        ahead = 16 + 4 * agreed
+    return recalled
+
+
+def _guess(recalled: str, text: str, count: int) -> str:
+    """What followed the recall's end before: in a loop of its own, or in the text."""
+    for size in (64, 16, 8, 4, 2, 1):
+        end = recalled[-size:]
+        in_recall = recalled.rfind(end, 0, -1)
+        if in_recall >= 0:
+            loop = recalled[in_recall + len(end) :]
+            return (loop * (count // len(loop) + 1))[:count]
+        if end in text:
+            return text[text.index(end) + len(end) :][:count]
+    return ""
+
+
 def ever_perfect(rows: pd.DataFrame) -> pd.Series:
-    """Whether each seed's recall was perfect after some sweep."""
-    return rows.first_perfect < np.inf
+    """Whether each seed's recall was perfect at some time."""
+    return rows.passes_to_perfect < np.inf
 
 
-def gflop_of_reliable(groups: Groups) -> dict[str, float]:
-    """The median arithmetic until perfect recall, of each condition that reliably gets there."""
+def cost_of_reliable(groups: Groups, cost: str) -> dict[str, float]:
+    """The median of a cost, for each condition that reliably recalls the text and has that cost."""
     return {
-        label: rows.gflop_to_perfect.median()
+        label: rows[cost].median()
         for label, rows in groups.items()
-        if rules.is_reliable(ever_perfect(rows))
+        if rules.is_reliable(ever_perfect(rows)) and rows[cost].notna().all()
     }
 
 

@@ -24,8 +24,8 @@ _UNKNOWN = (
 
 class Measure(recall.Measure):
     def measure(self, trial: Trial) -> list[Row]:
-        sweeps = trial.initial.settings.iterations
-        levels = trial.initial.length - 1
+        sweeps = trial.settings.iterations
+        levels = len(trial.text) - 1
         if trial.trained:
             loss = trial.trained.loss
             checks = checks_of(trial.trained, trial.text)
