@@ -5,6 +5,7 @@ import re
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import hcp
@@ -56,12 +57,17 @@ def test_the_notebook_installs_hcp_and_runs_and_then_the_gru_memorises(tmp_path)
     sh(python.with_name("jupyter-execute"), "--inplace", "tour.ipynb", cwd=examples, PATH=path)
     cells = json.loads((examples / "tour.ipynb").read_text())["cells"]
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    assert sum("image/png" in output.get("data", {}) for output in outputs) == 2
+    assert sum("image/png" in output.get("data", {}) for output in outputs) == 4
     assert any("level" in "".join(o.get("data", {}).get("text/html", [])) for o in outputs)
     printed = "".join(line for o in outputs if o.get("name") == "stdout" for line in o["text"])
-    assert printed.endswith("a ferry, and nobody asked the gulls.\n")
+    assert "a ferry, and nobody asked the gulls.\n" in printed
+    assert "echo state (2 of 2)" in printed
 
     sh(python, "-m", "pip", "install", "--quiet", "torch==2.13.0", cwd=tmp_path)
     assert sh(python, "gru.py", "tide.txt", cwd=examples).endswith(
         (examples / "tide.txt").read_text() + "\n"
     )
+    words = ["compare", "tide.txt", "--length=40", "--hidden=8", "--passes=60", "--seeds=1"]
+    sh(python, "-m", "hcp", *words, "--method=gru=gru.py:train", cwd=examples)
+    summary = pd.read_csv(examples / "tide-comparison/summary.csv").set_index("method")
+    assert summary.memorised["gru"] == 1

@@ -11,6 +11,7 @@ from pathlib import Path
 from hcp.errors import HcpError
 from hcp.storage.files import ROOT, is_writable
 from hcp.storage.locks import end_with_parent
+from hcp.training.progress import Progress
 
 log = logging.getLogger(__name__)
 BRIEF = "HCP_BRIEF"  # in the environment, it keeps most of Snakemake's messages for its log
@@ -32,6 +33,7 @@ def run_within(folder: Path, words: Sequence[str]) -> None:
     words = _completed([f"--directory={folder.absolute()}", *words])
     command = [sys.executable, "-P", "-m", __name__, *words]
     errors = []
+    progress = Progress("Training", "job", done=0, total=None, status=str)
     with subprocess.Popen(
         command,
         env=_environment(folder) | {_ENDS_WITH_PARENT: "1"},
@@ -44,9 +46,15 @@ def run_within(folder: Path, words: Sequence[str]) -> None:
             for line in process.stdout:
                 log.info("%s", line.rstrip())
                 errors += re.findall(r"(?:^hcp|Error in \w+): (.*)", line)
+                steps = re.match(r"(\d+) of (\d+) steps", line)
+                if steps and not log.isEnabledFor(logging.INFO):  # as in a notebook
+                    done, progress.total = map(int, steps.groups())
+                    progress.show(done, last=done == progress.total)
         except KeyboardInterrupt:  # which in a notebook reaches only this process
             process.kill()
             raise
+        finally:
+            progress.close()
     if process.returncode:
         cause = errors[0] if errors else f"Its log is in {folder / '.snakemake/log'}."
         raise HcpError(f"The run stopped, and has kept each finished seed. {cause}")

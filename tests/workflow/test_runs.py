@@ -199,6 +199,8 @@ def test_an_installed_package_works_outside_the_checkout(tmp_path, source):
         "py.typed",
         "report/page.css",
         "bundle/results/published/paper/claims.parquet",
+        "bundle/results/published/studies/depth.parquet",
+        "bundle/results/published/applications/digits.parquet",
         "bundle/envs/cpu.yaml",
     ):
         assert (environment / folder / name).is_file()
