@@ -112,6 +112,12 @@ class Settings:
         ge=1,
         le=MAX_LENGTH,
     )
+    backpropagate: bool = _setting(
+        True,
+        "training",
+        "Without it, the `depth` steps of a chunk only share one update: their one-step gradients "
+        "are averaged.",
+    )
     clip: float = _setting(0.0, "training", "The largest gradient norm, or 0 for no limit.", ge=0)
     optimiser: Literal["momentum", "adam"] = _setting(
         "momentum", "training", "`momentum` or `adam`."

@@ -13,7 +13,7 @@ def step(w, x, h, y, offset, real=False):
     return u, h, z if real else y / y.sum()
 
 
-def run_clone(w, readings, state, offset):
+def run_clone(w, readings, state, offset, through_time=True):
     """Read (input, target, zeroed) triples. Returns losses, summed gradient and state.
 
     An input is a symbol, a window of words, or a vector. A target is a label or a vector.
@@ -44,7 +44,8 @@ def run_clone(w, readings, state, offset):
         gradient["w_hidden"] += np.outer(u, da)
         gradient["b_hidden"] += da
         dx, dh, dy = np.split(w["w_hidden"] @ da, [-hidden - outputs, -outputs])
-        dh, dy = dh * (not zeroed), dy * (not zeroed)
+        passes_on = through_time and not zeroed
+        dh, dy = dh * passes_on, dy * passes_on
         if "embeddings" in w:
             np.add.at(gradient["embeddings"], given, dx.reshape(len(given), -1))
     return losses, gradient, (h, y)
@@ -63,7 +64,9 @@ def sweep(w, clones, learners, states, update, settings):
         total, predictions = dict.fromkeys(w, 0), 0
         for n, readings in enumerate(clones):
             chunk = readings[q : q + depth]
-            losses, gradient, states[n] = run_clone(w, chunk, states[n], offset_of(settings))
+            losses, gradient, states[n] = run_clone(
+                w, chunk, states[n], offset_of(settings), settings.backpropagate
+            )
             loss[q : q + len(losses), n] = losses
             if n < learners:
                 total = {name: total[name] + gradient[name] for name in w}

@@ -1,4 +1,4 @@
-position: 9
+position: 11
 question: Which connections matter?
 rule: >-
   50 clones, with the paper's settings and then tuned, and other feedback. The paper's initial

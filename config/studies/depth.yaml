@@ -1,4 +1,4 @@
-position: 4
+position: 6
 question: How deep a conflict can be resolved, and by what?
 kind: depth
 rule: >-

@@ -1,4 +1,4 @@
-position: 8
+position: 10
 question: Does non-circular indexing work equally well?
 rule: >-
   50 clones, with the paper's settings and then tuned. At the text's end a clone wraps around, drops

@@ -1,4 +1,4 @@
-position: 7
+position: 9
 question: Do fewer clones work equally well?
 rule: >-
   Evenly spaced clones get 100 sweeps, with the paper's settings and then each number tuned.

@@ -1,4 +1,4 @@
-position: 10
+position: 12
 question: Do gradients vanish?
 kind: gradients
 rule: >-

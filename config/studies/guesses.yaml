@@ -1,4 +1,4 @@
-position: 11
+position: 13
 question: Do the verdicts depend on our guesses?
 kind: verdicts
 rule: >-

@@ -1,4 +1,4 @@
-position: 6
+position: 8
 question: Is it the growing history that helps, or only the large batch?
 rule: >-
   50 clones, with the paper's settings and then tuned. Their states are zeroed together as in the

@@ -1,4 +1,4 @@
-position: 5
+position: 7
 question: Does it learn long-term dependencies?
 kind: cue
 rule: >-

@@ -19,6 +19,28 @@ def conflict_levels(text: np.ndarray) -> np.ndarray:
     With the positions sorted by their contexts, read backwards, the longest match with another
     successor is the nearest such position on either side.
     """
+    order, before, after = _nearest_dissent(text)
+    levels = np.zeros(len(text), np.int32)
+    levels[order] = np.maximum(before, after)
+    return levels
+
+
+def deepest_rivals(text: np.ndarray) -> np.ndarray:
+    """For each position with a conflict, a position with which it has that of its level."""
+    order, before, after = _nearest_dissent(text)
+    successors = np.roll(text, -1)[order]
+    changes = np.flatnonzero(successors[1:] != successors[:-1])
+    stretch = np.searchsorted(changes, np.arange(len(text)))  # of one successor
+    last_before = np.append(0, changes)[stretch]
+    first_after = np.append(changes + 1, 0)[stretch]
+    rivals = np.zeros(len(text), np.int32)
+    rivals[order] = order[np.where(before >= after, last_before, first_after)]
+    return rivals
+
+
+def _nearest_dissent(text: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The sorted positions, and the context that each shares with the nearest one that has another
+    successor: before it, and after it."""
     ranks = [text]  # of each position's last 1, 2, 4, ... characters
     while (span := 2 ** (len(ranks) - 1)) < len(text):
         ranks.append(refine(ranks[-1], np.roll(ranks[-1], span)))
@@ -30,11 +52,10 @@ def conflict_levels(text: np.ndarray) -> np.ndarray:
         ours, theirs = (order[:-1] - shared) % len(text), (order[1:] - shared) % len(text)
         shared += 2**power * (rank[ours] == rank[theirs])
 
-    successors, levels = np.roll(text, -1)[order], np.zeros(len(text), np.int32)
+    successors = np.roll(text, -1)[order]
     before = _shared_with_last_dissenter(shared, successors)
     after = _shared_with_last_dissenter(shared[::-1], successors[::-1])[::-1]
-    levels[order] = np.maximum(before, after)
-    return levels
+    return order, before, after
 
 
 def _shared_with_last_dissenter(shared: np.ndarray, successors: np.ndarray) -> np.ndarray:
@@ -78,6 +99,23 @@ def many_conflicts(levels: Sequence[int], seed: int) -> str:
         after = random.choice(list(alphabet), 2, replace=False)
         pieces += [f"{before[n]}{passage}{after[n]}" for n in range(2)]
     return "".join(_letters(random, 4, alphabet) + piece for piece in random.permutation(pieces))
+
+
+def with_ladder(level: int, seed: int, is_below: bool) -> str:
+    """A text with a conflict of this level between `1` and `2`, and a ladder of shorter ones.
+
+    Each rung is a conflict between `3` and `4`, of an even level. If the ladder is below the deep
+    conflict, its rungs are ends of the deep passage, and else of another. All else is the same.
+    """
+    random = np.random.default_rng([seed, level])
+    alphabet = string.ascii_lowercase
+    deep = _letters(random, level - 1, alphabet) + "?"
+    other = _letters(random, level - 1, alphabet) + "!"
+    stem = deep if is_below else other
+    pieces = [f"({deep}1", f"){deep}2", f"[{other}5"]
+    for rung in range(2, level, 2):
+        pieces += [f"({stem[-rung:]}3", f"){stem[-rung:]}4"]
+    return "".join(_letters(random, 3, alphabet) + piece for piece in random.permutation(pieces))
 
 
 def _letters(random: np.random.Generator, count: int, alphabet: str) -> str:

@@ -62,7 +62,7 @@ class Gradient:
             dh = slope[:, :, plastic]
             ops.matmul(dh, error, transposed(network.w_output[:, plastic]), later is not None)
             ops.sigmoid_back(dh, state[:, :, plastic], network.low)
-            later = now
+            later = now if self.size.through_time else None
 
     def _through_time(
         self, slope: Array, error: Array, state: Array, later_slope: Array, later_reading: Array

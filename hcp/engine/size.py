@@ -37,6 +37,7 @@ class Size:
     fed_back: int  # values that one step passes to the next
     iterations: int  # whose losses are kept
     inputs: int  # real ones; a one-hot input costs no arithmetic
+    through_time: bool = True  # whether a gradient passes between the steps of an update
 
     @classmethod
     def of(
@@ -53,7 +54,8 @@ class Size:
         hidden = settings.hidden
         widths = {"both": hidden + symbols, "hidden": hidden, "output": symbols, "none": 0}
         fed_back = widths[settings.feedback]
-        return cls(steps, depth, clones, learners, symbols, hidden, fed_back, iterations, inputs)
+        shape = steps, depth, clones, learners, symbols, hidden, fed_back, iterations, inputs
+        return cls(*shape, through_time=settings.backpropagate)
 
     @classmethod
     def of_text(cls, settings: Settings, model: str, length: int, symbols: int) -> "Size":
@@ -69,7 +71,8 @@ class Size:
         recurrent = 2 * self.hidden * self.fed_back
         output = 2 * self.hidden * (self.symbols + self.inputs)
         forward = (self.clones if monitors else self.learners) * (recurrent + output)
-        backward = self.learners * (recurrent * (2 - 1 / self.depth) + 2 * output)
+        span = self.depth if self.through_time else 1
+        backward = self.learners * (recurrent * (2 - 1 / span) + 2 * output)
         return self.steps * (forward + backward + 4 * self.weights / self.depth)
 
     def memory(self, runs: int = 1) -> float:

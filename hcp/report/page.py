@@ -3,8 +3,6 @@
 import base64
 import importlib.metadata
 import platform
-import shutil
-import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +11,7 @@ import jinja2
 from hcp import __version__
 from hcp.analysis.estimates import number
 from hcp.report.figures.captions import Caption
-from hcp.storage.files import ROOT
+from hcp.storage.hashes import commit
 
 _LIBRARIES = ("numpy", "numba", "scipy", "pandas", "matplotlib", "rapidfuzz")
 
@@ -57,18 +55,4 @@ def render(template: Path, root: str | None, **values: Any) -> str:
 def software() -> dict[str, str]:
     versions = [f"hcp {__version__}", f"Python {platform.python_version()}"]
     versions += [f"{name} {importlib.metadata.version(name)}" for name in _LIBRARIES]
-    return {"Versions": ", ".join(versions), "Commit": _commit() or "not a git checkout"}
-
-
-def _commit() -> str:
-    if not (ROOT / ".git").exists() or not shutil.which("git"):
-        return ""
-
-    def git(*arguments: str) -> str:
-        command = ["git", "-C", str(ROOT), *arguments]
-        return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
-
-    commit = git("rev-parse", "--verify", "--quiet", "HEAD")
-    if git("status", "--porcelain", "--", "hcp", "workflow"):
-        return f"{commit}, with changes"
-    return commit
+    return {"Versions": ", ".join(versions), "Commit": commit() or "not a git checkout"}

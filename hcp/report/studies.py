@@ -21,6 +21,7 @@ _DRAWN_AS = {
     "curves": "Lines are medians of the seeds, with 95% intervals.",
     "shares": "Lines are means of the seeds, with 95% intervals.",
     "methods": "Lines are medians, and bands hold the middle half of the seeds.",
+    "load": "Marks and lines are medians, and bands hold the middle half of the seeds.",
     "verdicts": "",
 }
 
@@ -45,6 +46,7 @@ def section(path: Path, linked_from: Path | None = None) -> dict[str, Any]:
         "summary": as_cells(stored["summary"]),
         "details": [own | {"summary": as_cells(own["summary"])} for own in stored["details"]],
         "seeds": table.seed.nunique(),
+        "commits": sorted({one["commit"] for one in stored["settings"] if one.get("commit")}),
         "tuning": _tuning(table, study),
         "sounds": _sounds(table),
         "picture": picture(figure, _caption(study), linked_from),

@@ -6,11 +6,13 @@ import hashlib
 import importlib.util
 import json
 import re
+import shutil
+import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from hcp.storage.files import PACKAGE
+from hcp.storage.files import PACKAGE, ROOT
 
 # A setting enters a hash by its value, so a new or reworded one reruns nothing.
 _DECLARATION = re.compile(r"^    \w+: .* = _setting\((.*\)|\n(.*\n)*?    \))\n", re.MULTILINE)
@@ -34,6 +36,21 @@ def file_digest(path: Path) -> str:
         return digest({child.name: file_digest(child) for child in children})
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def commit() -> str:
+    """The git commit of hcp's checkout, which says if it has changes. Empty without a checkout."""
+    if not (ROOT / ".git").exists() or not shutil.which("git"):
+        return ""
+
+    def git(*arguments: str) -> str:
+        command = ["git", "--no-optional-locks", "-C", str(ROOT), *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+
+    name = git("rev-parse", "--verify", "--quiet", "HEAD")
+    if git("status", "--porcelain", "--", "hcp", "workflow", "config"):
+        return f"{name}, with changes"
+    return name
 
 
 def code_digest(paths: Iterable[Path]) -> str:

@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hcp.errors import HcpError
 from hcp.parsing import parse
@@ -18,7 +18,13 @@ from hcp.validation import convert, require_known
 Values = dict[str, Any]
 # The keys in each set decide the same thing, so a condition may have only one of them.
 _RIVALS = ({"gflop", "passes", "iterations"}, {"through_time", "depth"})
-_OPTION_TYPES = {"int": int, "float": float, "bool": bool, "str": str}
+_OPTION_TYPES = {
+    "int": int,
+    "float": float,
+    "bool": bool,
+    "str": str,
+    "control": Literal["positive", "negative"],
+}
 _SMOKE_BUDGETS = {"gflop": 0.01, "passes": 4}
 _SMOKE_COUNT = 2  # of seeds, of candidates, and of the values of a varied key
 
@@ -69,7 +75,7 @@ def cells_of(study: Study, asked: Mapping[str, Any], smoke: bool = False) -> lis
 
 def _accepted(study: Study, asked: Mapping[str, Any], smoke: bool) -> Values:
     """The asked settings that the study follows. Only a smoke run passes over any."""
-    decided = set(study.vary).union(*study.conditions.values())
+    decided = set(study.vary).union(*study.conditions.values(), *study.cases.values())
     if smoke:
         free = set(study.usable()) - decided - study.smoke_settings.keys()
         return {key: value for key, value in asked.items() if key in free}
@@ -89,9 +95,8 @@ def _condition(study: Study, label: str, point: Values, asked: Values, smoke: bo
     ignored = convert("ignores", own.pop("ignores", []), list[str])
     require_known("key in `ignores`", ignored, study.vary)
     require_known("setting", own, [*study.usable(), "models", "tuned"])
-    for key, value in point.items():
-        if key in ignored:
-            continue
+    point = {key: value for key, value in point.items() if key not in ignored}
+    for key, value in _spelt_out(study, point).items():
         if key in own or key in options:
             raise HcpError(f"`{key}` is both set and varied. Remove one, or list it in `ignores`.")
         if key in FIELDS or key == "tuned":
@@ -102,8 +107,7 @@ def _condition(study: Study, label: str, point: Values, asked: Values, smoke: bo
     given = {"models": study.traits.models or ["clones"], "seeds": study.seeds, **own, **asked}
     options = _checked_options(study, options, given, tuned)
     if smoke:
-        varied = point.keys() - set(ignored)
-        given |= {key: value for key, value in study.smoke_settings.items() if key not in varied}
+        given |= {key: value for key, value in study.smoke_settings.items() if key not in point}
         given["seeds"] = 1 if study.seeds == 1 else _SMOKE_COUNT
         options |= {key: value for key, value in _SMOKE_BUDGETS.items() if key in options}
 
@@ -119,6 +123,17 @@ def _condition(study: Study, label: str, point: Values, asked: Values, smoke: bo
         _check_tuning_seeds(tuning_seeds, settings)
     widen = study.widen and bool(candidates) and not smoke and "baseline" not in options
     return Condition(label, settings, options, candidates, tuning_seeds, widen)
+
+
+def _spelt_out(study: Study, point: Values) -> Values:
+    """The varied values, with a case's own settings and options in place of its name."""
+    if "case" not in point:
+        return point
+    others = {key: value for key, value in point.items() if key != "case"}
+    of_case = study.cases[point["case"]]
+    for key in others.keys() & of_case.keys():
+        raise HcpError(f"`{key}` is both varied and set by a case. Remove one.")
+    return others | {key: _converted(study, key, value) for key, value in of_case.items()}
 
 
 def _of_trainer(study: Study, label: str, point: Values, asked: Values, smoke: bool) -> Condition:
@@ -137,7 +152,8 @@ def _of_trainer(study: Study, label: str, point: Values, asked: Values, smoke: b
         own["ignores"] = [key for key in own["ignores"] if not _is_for_our_methods(key)]
     shared, point, asked = map(_for_trainers, (study.settings, point, asked))
     one_stream = own | {"models": ["regular"], "monitors": False}
-    plain = dataclasses.replace(study, settings=shared, conditions={label: one_stream})
+    cases = {name: _for_trainers(values) for name, values in study.cases.items()}
+    plain = dataclasses.replace(study, settings=shared, cases=cases, conditions={label: one_stream})
     condition = _condition(plain, label, point, asked, smoke)
     for key in filter(_is_for_our_methods, condition.options):
         raise HcpError(f"The option `{key}` does not apply to a trainer.")
@@ -184,7 +200,7 @@ def _written(study: Study, label: str) -> tuple[Values, Values]:
 def _checked_options(study: Study, options: Values, given: Values, tuned: bool) -> Values:
     require_known("option", options, study.traits.options)
     options = {key: _converted(study, key, value) for key, value in options.items()}
-    for key in study.traits.series:
+    for key in (*study.traits.needs, *study.traits.series):
         if key not in options:
             raise HcpError(f"It needs the option `{key}`, in `options` or in `vary`.")
     decided = {*options, *given}
@@ -239,6 +255,8 @@ def _converted(study: Study, key: str, value: Any) -> Any:
     """One value of a setting or of an option, in its proper type."""
     if key == "tuned":
         return convert(key, value, bool)
+    if key == "case" and study.cases:
+        return value
     require_known("setting or option", [key], [*study.usable(), *study.traits.options])
     if key in FIELDS:
         return convert(key, value, FIELDS[key].type)

@@ -1,7 +1,7 @@
 """What a kind's rule is given and gives back, and the steps that several rules share."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +42,16 @@ def by_condition(table: pd.DataFrame) -> Groups:
 def is_reliable(successes: pd.Series) -> bool:
     """Whether most seeds succeed."""
     return bool(successes.mean() >= MOST)
+
+
+def failed_controls(table: pd.DataFrame, detected: Collection[str]) -> list[str]:
+    """The positive controls that a measure has not detected, and the negative ones that it has."""
+    controls = table.dropna(subset="control").groupby("condition").control.first()
+    return [
+        str(label)
+        for label, control in controls.items()
+        if (label in detected) != (control == "positive")
+    ]
 
 
 def gains_over(groups: Groups, reference: str, column: str) -> dict[str, Estimate]:
@@ -90,7 +100,8 @@ def estimate_of_test(rows: pd.DataFrame) -> Estimate:
 
 def is_one_step(table: pd.DataFrame) -> pd.Series:
     """Which rows pass no gradient back in time. A depth may also be `full`, or unknown."""
-    return pd.to_numeric(table.depth, errors="coerce") == 1
+    is_cut = table.reindex(columns=["backpropagate"]).backpropagate.eq(False)
+    return is_cut | (pd.to_numeric(table.depth, errors="coerce") == 1)
 
 
 def with_own_starts(table: pd.DataFrame, along: str) -> pd.DataFrame:

@@ -22,8 +22,9 @@ class Kind(NamedTuple):
     answers: Mapping[str, Answer]  # for an outcome, or `otherwise`
     detail: str = ""  # a further question that the same runs answer
     detail_answers: Mapping[str, Answer] = {}
-    options: Mapping[str, str] = {}  # that a condition may have: each an int, float, bool or str
-    series: Sequence[str] = ()  # options that it needs, and that its rule runs along
+    options: Mapping[str, str] = {}  # that a condition may have: each with its type's name
+    needs: Sequence[str] = ()  # options that every condition must have
+    series: Sequence[str] = ()  # more such options, which its rule runs along
     spans: Sequence[str] = ()  # settings whose varied values its rule compares itself
     given: Sequence[str] = ()  # settings or options that its rule wants as columns
     own_settings: Sequence[str] = ()  # that it sets itself, or has no use for
@@ -55,6 +56,7 @@ class Study:
     seeds: int | list[int] = 5
     settings: dict[str, Any] = field(default_factory=dict)
     vary: dict[str, list[Any]] = field(default_factory=dict)
+    cases: dict[str, dict[str, Any]] = field(default_factory=dict)
     labels: dict[str, list[str]] = field(default_factory=dict)
     grids: list[dict[str, list[Any]]] = field(default_factory=list)
     widen: bool = False

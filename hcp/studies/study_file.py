@@ -14,13 +14,14 @@ from hcp.validation import convert, require_known
 
 # The keys that each kind of panel needs, and those that it may also have.
 _PANELS = {
-    "points": (["x", "label"], ["log", "where", "split"]),
+    "points": (["x", "label"], ["log", "where", "split", "chance"]),
     "curves": (
         ["x", "y", "label"],
         ["log", "log_y", "where", "split", "title", "share", "by", "chance", "x_label"],
     ),
     "verdicts": ([], []),
     "methods": ([], []),
+    "load": ([], []),
 }
 
 
@@ -35,6 +36,11 @@ def read_study(content: Any, form: type[Study] = Study) -> Study:
         if is_needed and key not in content:
             raise HcpError(f"The key `{key}` is missing.")
     study = form(**{key: convert(key, value, fields[key].type) for key, value in content.items()})
+    if study.cases:  # they are the values of one more varied key
+        names = study.vary.get("case", list(study.cases))
+        require_known("case", names, study.cases)
+        vary, labels = {"case": names} | study.vary, {"case": names} | study.labels
+        study = dataclasses.replace(study, vary=vary, labels=labels)
 
     kinds = ["application"] if form is Application else sorted(KINDS.keys() - {"application"})
     require_known("kind", [study.kind], kinds)

@@ -4,15 +4,15 @@ import dataclasses
 import functools
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from hcp.data.corpus import extract
 from hcp.data.symbols import encode, vocabulary_of
+from hcp.engine.schedules import make_tape
 from hcp.engine.size import Size
 from hcp.errors import DivergedError
 from hcp.settings import Settings
@@ -20,8 +20,13 @@ from hcp.studies.condition import Choice
 from hcp.studies.trainers import Predict, Trainer, Training
 from hcp.studies.trials import Row, Trials, edges
 from hcp.training.inspection import probabilities
+from hcp.training.loop import train
 from hcp.training.run import Run
-from hcp.training.text import train_runs
+from hcp.training.text import TextCourse, train_runs
+
+# From a sweep's number to its text, and to each position's target or `NO_TARGET`.
+Episodes = Callable[[int], tuple[np.ndarray, np.ndarray]]
+WATCHED_LOOKS = 100  # at least, at a trainer that yields often enough
 
 
 @dataclass
@@ -37,7 +42,7 @@ class Trial:
     predict: Predict | None = None  # None if it diverged
     passes: list[float] = field(default_factory=list)  # at each look at the model
     losses: list[float] = field(default_factory=list)  # summed over the text, at each look
-    right: list[np.ndarray] = field(default_factory=list)  # each prediction, at each look
+    seen: list[np.ndarray] = field(default_factory=list)  # what the kind keeps of each look
 
     initial: Run | None = None  # only hcp's own methods have runs
     trained: Run | None = None  # None also if it diverged
@@ -49,11 +54,23 @@ class Trial:
         return encode(self.text, self.vocabulary)
 
 
+class EpisodeCourse(TextCourse[Run]):
+    """Gives each sweep its own text and targets."""
+
+    def __init__(self, run: Run, text: str, episodes: Episodes) -> None:
+        super().__init__([run], text, recall=False)
+        self.episodes = episodes
+
+    def prepare(self, number: int) -> None:
+        self.sweep.backend.write(self.sweep.tape, make_tape(*self.episodes(number)))
+
+
 class TextTrials(Trials[Trial]):
     """Trains on a text. A kind of study gives `merit` and `measure`, and may give its own text."""
 
     rounds: tuple[float, ...] = (1 / 4, 1)
-    recalls = True  # whether it looks at the model during training, or only at the end
+    recalls = True  # whether it follows the recall during training
+    watches = False  # whether it follows the probabilities instead, with `look`
 
     def task(self, settings: Settings, seed: int) -> tuple[str, Settings]:
         """The text to train on, and the final settings."""
@@ -62,9 +79,17 @@ class TextTrials(Trials[Trial]):
     def vocabulary(self, text: str) -> str:
         return vocabulary_of(text)
 
-    def keywords(self, trial: Trial) -> dict[str, Any]:
-        """What a trainer needs for this task, besides the text."""
-        return {}
+    def episodes(self, trial: Trial) -> Episodes | None:
+        """What each sweep learns, unless that is every successor in the text."""
+        return None
+
+    def look(self, trial: Trial, chances: np.ndarray) -> np.ndarray:
+        """What to keep of the probabilities along the text: by default, which are right."""
+        return chances[:-1].argmax(axis=1) == trial.numbers[1:]
+
+    def is_settled(self, trial: Trial) -> bool:
+        """Whether the measure is known, so that training can stop."""
+        return False
 
     @abstractmethod
     def merit(self, trial: Trial) -> float:
@@ -93,7 +118,7 @@ class TextTrials(Trials[Trial]):
 
     def run(self, choice: Choice, seed: int, share: float, earlier: Trial | None) -> Trial:
         trial = earlier or self._untrained(choice, seed)
-        if trial.fault:
+        if trial.fault or self.is_settled(trial):
             return trial
         try:
             if trial.training:
@@ -111,7 +136,8 @@ class TextTrials(Trials[Trial]):
         trial = Trial(text, self.vocabulary(text), seed, settings)
         if self.trainer:
             trial.budget = self.options.get("passes", settings.iterations)
-            keywords = choice | self.keywords(trial)
+            episodes = self.episodes(trial)
+            keywords = choice | {"episodes": episodes} if episodes else choice
             symbols = len(trial.vocabulary)
             trial.training = Training(
                 self.trainer, trial.numbers, symbols, seed, trial.budget, keywords
@@ -124,32 +150,50 @@ class TextTrials(Trials[Trial]):
         return trial
 
     def _follow_trainer(self, trial: Trial, training: Training, share: float) -> None:
-        looks = training.looks(share)
-        targets = trial.numbers[1:]
-        for passes in looks if self.recalls else list(looks)[-1:]:
-            chances = training.predict(trial.numbers)[:-1]
-            trial.passes.append(passes)
-            trial.losses.append(float(losses_of(chances, targets).sum()))
-            trial.right.append(chances.argmax(axis=1) == targets)
+        looks = training.looks(share, trial.budget / (WATCHED_LOOKS if self.watches else 1))
+        for passes in looks if self.recalls or self.watches else list(looks)[-1:]:
+            if self._note(trial, passes, training.predict(trial.numbers)):
+                break
         training.check_causal()
         trial.predict = training.predict
 
+    def _note(self, trial: Trial, passes: float, chances: np.ndarray) -> bool:
+        """Record one look. Returns whether that settles the measure."""
+        trial.passes.append(passes)
+        trial.losses.append(float(losses_of(chances, trial.numbers[1:]).sum()))
+        trial.seen.append(self.look(trial, chances))
+        return self.is_settled(trial)
+
     def _train_own(self, trial: Trial, share: float) -> None:
-        """The engine's way to the same record. Its recall is free, and its loss the sweep's."""
         start = trial.trained or trial.initial
         assert start
         settings = trial.settings
         shorter = settings.replace(iterations=math.ceil(share * settings.iterations))
-        run = self.train(dataclasses.replace(start, settings=shorter), trial.text)
+        start = dataclasses.replace(start, settings=shorter)
         passes_a_sweep = trial.budget / settings.iterations
-        trial.passes = [passes_a_sweep * sweep for sweep in range(1, len(run.loss) + 1)]
-        trial.losses = run.loss.sum(axis=1, dtype=float).tolist()
-        trial.right = list(run.predictions[:, 0] == trial.numbers[1:])
+
+        def note(runs: list[Run]) -> bool:
+            (run,) = runs
+            passes = passes_a_sweep * len(run.loss)
+            waited = passes - (trial.passes[-1] if trial.passes else 0)
+            if waited < self.options.get("look_every", 0) and len(run.loss) < shorter.iterations:
+                return False
+            trial.trained = run
+            return self._note(trial, passes, probabilities(run, trial.numbers))
+
+        watch, interval = (note, 0) if self.watches else (None, math.inf)
+        if episodes := self.episodes(trial):
+            course = EpisodeCourse(start, trial.text, episodes)
+            (run,) = train(course, self.backend, watch, interval)
+        else:
+            recalls = self.recalls and not self.watches
+            (run,) = train_runs([start], trial.text, self.backend, recalls, watch, interval)
+        if not self.watches:  # the engine's own records serve: its free recall, and a sweep's loss
+            trial.passes = [passes_a_sweep * sweep for sweep in range(1, len(run.loss) + 1)]
+            trial.losses = run.loss.sum(axis=1, dtype=float).tolist()
+            trial.seen = list(run.predictions[:, 0] == trial.numbers[1:])
         trial.predict = functools.partial(probabilities, run)
         trial.trained = run
-
-    def train(self, run: Run, text: str) -> Run:
-        return train_runs([run], text, self.backend, self.recalls)[0]
 
     def size(self, settings: Settings, text: str) -> Size:
         return Size.of_text(settings, self.model, len(text), len(self.vocabulary(text)))

@@ -110,11 +110,12 @@ class Training:
         if not isinstance(self._yields, Iterator):
             raise trainer.fault("It should be a generator function, which has `yield`.")
 
-    def looks(self, share: float) -> Iterator[float]:
+    def looks(self, share: float, longest_wait: float) -> Iterator[float]:
         """Train for this share of the budget. Yields the passes whenever a look is due."""
         while self._predict is None or self._has_room(share * self.budget):
             self._next()
-            if self.passes >= LOOK_AGAIN * self.looked_at and self.passes > self.looked_at:
+            due = min(LOOK_AGAIN * self.looked_at, self.looked_at + longest_wait)
+            if self.passes >= due and self.passes > self.looked_at:
                 self.looked_at = self.passes
                 yield self.passes
         if self.passes > self.looked_at:

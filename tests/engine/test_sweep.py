@@ -25,6 +25,7 @@ VARIANTS = [
     {"clones": 5},
     {"activation": "tanh", "initialisation": "glorot", "depth": 2},
     {"monitors": False, "depth": 4},
+    {"depth": 5, "backpropagate": False},
     {"ends": "drop"},
     {"ends": "restart"},
     {"zeroing": "never", "clones": 7},

@@ -103,6 +103,6 @@ def test_killing_it_ends_its_workflow(tmp_path):
     ) as process:
         wait_for(lambda: list(tmp_path.rglob("*.unfinished")))
         process.kill()
-        process.communicate(timeout=20)  # returns only when the jobs, too, have let go of the pipe
-    with lock(tmp_path / "out/workflow/results/studies/.lock", wait=False) as held:
-        assert held
+    wait_for(lambda: lock(tmp_path / "out/workflow/results/studies/.lock", wait=False), 20).close()
+    jobs = ["pgrep", "--full", 'launch.py.*iterations": 900000']
+    wait_for(lambda: subprocess.run(jobs, check=False).returncode == 1, 20)

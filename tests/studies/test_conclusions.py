@@ -223,17 +223,87 @@ def test_what_decides_the_depth_and_who_shares_the_deepest(one, many, outcome, c
     assert found["details"][0]["answer"].startswith(f"{creates}:")
 
 
-def ordered(label, values):
-    return rows(label, correlation=values, deep_correlation=values, seed=range(5))
+def ordered(label, values, **columns):
+    own = {"correlation": values, "shallow_time": 0.1, "deep_time": 0.2, "seed": range(5)}
+    own |= {"optimiser": "adam", "control": None} | columns
+    return pd.concat([rows(label, threshold=threshold, **own) for threshold in (1, 2, 4)])
 
 
 @pytest.mark.parametrize(
-    ("clones", "other", "outcome"),
-    [(HIGH, LOW, "own"), (HIGH, HIGH, "shared"), (LOW / 3, LOW, "none")],
+    ("clones", "other", "positive", "negative", "outcome"),
+    [
+        (HIGH, LOW, HIGH, 0, "own"),
+        (HIGH, HIGH, HIGH, 0, "shared"),
+        (LOW / 3, LOW, HIGH, 0, "none"),
+        (LOW / 3, LOW, LOW / 3, 0, "blind"),
+        (HIGH, LOW, HIGH, LOW, "blind"),
+    ],
 )
-def test_an_order_is_the_clones_doing_only_if_theirs_is_the_strongest(clones, other, outcome):
-    parts = ordered("clones", clones), ordered("weak", LOW / 9), ordered("other", other)
+def test_an_order_needs_its_controls_and_is_the_clones_doing_only_among_matched_methods(
+    clones, other, positive, negative, outcome
+):
+    parts = [ordered("clones", clones), ordered("other", other, model="regular")]
+    parts.append(ordered("unmatched", HIGH, model="regular", optimiser="momentum"))
+    for control, values in (("positive", positive), ("negative", negative)):
+        parts.append(ordered(control, values, model="trainer", optimiser=None, control=control))
     assert conclude("order", *parts, margin=0.1)["outcomes"] == [outcome]
+
+
+def delayed(label, moved, masked, spread=1.05, **columns):
+    noise = spread ** np.array([-1, 1] * 5, float)
+    own = {"delay_elsewhere": moved * noise, "delay_masked": masked * noise, "passes_below": 9}
+    return rows(label, **own | {"resolved": True, "control": None} | columns)
+
+
+@pytest.mark.parametrize(
+    ("method", "climber", "outcome"),
+    [
+        (delayed("a", 1.3, 2), 3, "helped"),
+        (delayed("a", 1, 1.2), 3, "unhelped"),
+        (delayed("a", 1, 2), 3, "undecided"),
+        (delayed("a", 1, 1, spread=3), 3, "undecided"),
+        (delayed("a", 1, 1, resolved=False), 3, "undecided"),
+        (delayed("a", 1, 1), 1, "blind"),
+    ],
+)
+def test_propagation_needs_both_delays_and_its_absence_narrow_intervals(method, climber, outcome):
+    control = delayed("climber", climber, climber, control="positive")
+    assert conclude("propagation", method, control)["outcomes"] == [outcome]
+
+
+def loaded(label, load, passes, **columns):
+    passes = passes * np.array([0.95, 1, 1.05, 1, 1])
+    own = {"load": load, "characters": 500, "sigmoid_offset": 6, "passes": 1000, "sweeps": 100}
+    own |= {
+        "passes_to_learn": passes,
+        "sweeps_to_learn": passes,
+        "learned_in_time": passes < np.inf,
+    }
+    own |= {f"{name}_by_sweep": [[1.0]] * 5 for name in ("activity", "slope", "noise_scale")}
+    return rows(label, **own | {"control": None, "unseen": None} | columns)
+
+
+@pytest.mark.parametrize(
+    ("stream", "overloaded", "outcome", "prediction"),
+    [
+        (330, np.inf, "averaging", "held"),
+        (600, np.inf, "more", "held"),
+        (np.inf, np.inf, "more", "held"),
+        (450, np.inf, "undecided", "held"),
+        (300, 300, "more", "failed"),
+    ],
+)
+def test_clones_only_average_if_a_stream_with_their_load_keeps_up(
+    stream, overloaded, outcome, prediction
+):
+    found = conclude(
+        "load",
+        loaded("clones", 62, 300),
+        loaded("stream", 62, stream * np.array([1.1, 0.9, 1, 1, 1]), model="regular"),
+        loaded("overloaded", 375, overloaded, unseen=True),
+    )
+    assert found["outcomes"] == [outcome]
+    assert found["details"][0]["answer"].startswith(f"The prediction {prediction}")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """What each kind of study measures, and the tuner."""
 
+import itertools
 import json
 import re
 from types import SimpleNamespace
@@ -7,16 +8,25 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 import hcp
 from hcp.backends.cpu import CpuBackend
-from hcp.data.conflicts import conflict_levels, many_conflicts, one_conflict
+from hcp.data.conflicts import (
+    conflict_levels,
+    deepest_rivals,
+    many_conflicts,
+    one_conflict,
+    with_ladder,
+)
 from hcp.data.symbols import decode, encode, vocabulary_of
 from hcp.engine.weights import initialise
 from hcp.settings import Settings
+from hcp.studies import margins
 from hcp.studies.condition import Condition
-from hcp.studies.kinds import cue, depth, gradients, order, recall, verdicts
+from hcp.studies.kinds import cue, depth, gradients, load, order, propagation, recall, verdicts
 from hcp.studies.trials import beyond
 from tests import oracle
 
@@ -140,22 +150,103 @@ def test_a_fixed_ring_resolves_a_deep_conflict_and_a_network_without_feedback_no
     assert none.capacity_after.between(1, 1.1).all()  # the present step, and nothing before it
 
 
-def test_the_order_of_learning_is_that_of_inspecting_each_sweep():
+@given(st.text("abc", min_size=3, max_size=40))
+def test_a_deepest_rival_shares_the_level_and_has_another_successor(text):
+    numbers = encode(text, vocabulary_of(text))
+    twice = text * 2
+    for place, rival in enumerate(deepest_rivals(numbers)):
+        if level := levels_of(text)[place]:
+            ours, theirs = (twice[: len(text) + one + 1][-level:] for one in (place, rival))
+            assert ours == theirs
+            assert twice[place + 1] != twice[rival + 1]
+
+
+def test_a_margin_is_blind_to_a_guess_and_its_time_is_interpolated():
+    numbers, pair = np.array([0, 1, 0, 2]), np.array([[0, 2]])
+    guess = np.tile([0.01, 0.9, 0.09], (4, 1))
+    assert margins.margins(guess, numbers, pair) == pytest.approx([0])
+    guess[2] = [0.1, 0.1, 0.8]
+    assert margins.margins(guess, numbers, pair) == pytest.approx([np.log(10 * 8)])
+    values = np.array([[4, 1, 0], [0, 3, 1]])
+    assert margins.first_above(np.array([10, 30]), values, 2).tolist() == [5, 20, np.inf]
+
+
+def test_the_order_of_learning_is_that_of_the_probabilities_after_each_sweep():
     settings = SMALL | {"iterations": 12, "clones": 5}
-    table = rows(order, settings).query("seed == 1").set_index("level")
+    row = rows(order, settings).query("seed == 1 and threshold == 1").iloc[0]
+    pairs, levels = order.rival_pairs(TEXT)
     runs = [hcp.train(TEXT, seed=1, **settings | {"iterations": n}) for n in range(1, 13)]
-    right = pd.DataFrame([run.inspect(TEXT).correct for run in runs], index=range(5, 65, 5))
-    first = right.idxmax().where(right.any(), np.inf)
-    assert table.first_right.to_dict() == first.groupby(levels_of(TEXT)[:-1]).median().to_dict()
+    numbers = encode(TEXT, runs[0].vocabulary)
+    times = []
+    for i, j in pairs:
+        logs = [np.log(run.probabilities(TEXT))[:, numbers[[i + 1, j + 1]]] for run in runs]
+        course = [0] + [(one[i] - one[j]) @ [1, -1] for one in logs]
+        after = next((n for n, margin in enumerate(course) if margin >= 1), None)
+        times.append(
+            np.interp(1, course[after - 1 : after + 1], [after - 1, after]) if after else np.inf
+        )
+    assert 0.2 < row.share_resolved == np.isfinite(times).mean()
+    assert row.correlation == pytest.approx(stats.spearmanr(levels, times).statistic, abs=0.02)
 
 
-def test_a_partial_correlation_follows_its_textbook_formula():
-    control, *noise = np.random.default_rng(0).normal(size=(3, 200))
-    x, y = control + noise
-    (_, xy, xc), (_, _, yc), _ = stats.spearmanr([x, y, control], axis=1).statistic
-    expected = (xy - xc * yc) / np.sqrt((1 - xc**2) * (1 - yc**2))
-    assert order.partial_correlation(x, y, control) == pytest.approx(expected)
-    assert order.partial_correlation(x, np.full(200, np.inf), control) == 0
+def control(kind, name, **options):
+    trainer = f"hcp.studies.controls:{name}"
+    condition = Condition("c", Settings(), {"passes": 100} | options, [], [], trainer=trainer)
+    trials = kind.Measure(condition, "regular", None, CpuBackend())
+    return pd.DataFrame(trials.rows_of(trials.tune(), seed=0))
+
+
+def test_the_measure_of_order_tells_its_controls_apart():
+    assert control(order, "growing_ngram").correlation.min() > 0.85
+    assert control(order, "shuffled").correlation.abs().max() < 0.2
+
+
+def test_a_ladder_helps_a_climber_and_not_an_ngram():
+    below, elsewhere = (with_ladder(8, 0, is_below) for is_below in (True, False))
+    for text in (below, elsewhere):
+        assert levels_of(text)[[text.index(end) - 1 for end in "12"]].tolist() == [8, 8]
+    assert len(below) == len(elsewhere)
+    delays = ["delay_elsewhere", "delay_masked"]
+    by_steps = (1 + 8**2) / (1 + 4 * 2**2)
+    assert control(propagation, "climber", level=8)[delays].to_numpy() == pytest.approx(by_steps)
+    assert control(propagation, "growing_ngram", level=8)[delays].to_numpy() == pytest.approx(1)
+
+
+def test_a_masked_ladder_is_not_learned_by_a_network():
+    settings = Settings(hidden=24, clones=8, iterations=30, sigmoid_offset=0)
+    trials = propagation.Measure(
+        Condition("c", settings, {"level": 4}, [], []), "clones", None, CpuBackend()
+    )
+    trials.highest = np.inf
+    chances = {}
+    for trials.ladder in ("below", "masked"):
+        trial = trials.run({}, 0, 1, None)
+        rung = trial.text.index("3")
+        chances[trials.ladder] = trial.predict(trial.numbers)[rung - 1, trial.numbers[rung]]
+    assert chances["masked"] < 0.01 < 0.2 < chances["below"]
+
+
+def test_the_noise_scale_is_that_of_each_positions_own_gradient():
+    run = hcp.train(TEXT, hidden=6, iterations=20, sigmoid_offset=1, device="cpu")
+    weights = {name: value.astype(float) for name, value in run.weights.items()}
+    numbers = encode(TEXT, run.vocabulary)
+    state, each = (np.zeros(6), np.zeros(len(run.vocabulary))), []
+    for given_symbol, target in itertools.pairwise(numbers):
+        _, gradient, state = oracle.run_clone(weights, [(given_symbol, target, False)], state, 1)
+        each.append(np.concatenate([part.ravel() for part in gradient.values()]))
+    accuracy, activity, _, noise_scale = load.follow(run, numbers)
+    expected = np.var(each, axis=0).sum() / (np.mean(each, axis=0) ** 2).sum()
+    assert noise_scale == pytest.approx(expected, rel=1e-3)
+    assert accuracy == run.inspect(TEXT).correct.mean()
+    assert activity == pytest.approx(run.states(TEXT)[:-1].mean())
+
+
+def test_a_load_counts_the_averaged_gradients_and_a_run_stops_once_it_has_learned():
+    stream = SMALL | {"depth": 4, "backpropagate": False, "iterations": 900, "monitors": False}
+    row = rows(load, stream, model="regular", look_every=7).iloc[0]
+    assert row.load == len(TEXT) / (0.5 * 4)
+    assert row.passes_by_sweep == list(range(7, int(row.passes_to_learn) + 1, 7))
+    assert max(row.accuracy_by_sweep[:-1]) < 0.98 <= row.accuracy_by_sweep[-1]
 
 
 def test_jacobian_norms_match_finite_differences_and_stay_under_their_bound():

@@ -17,7 +17,7 @@ from hcp.pipeline.requests import code_of
 from hcp.pipeline.stages import Job
 from hcp.settings import BOOK, CONTEXT
 from hcp.storage.files import write_bytes
-from hcp.storage.hashes import digest, file_digest
+from hcp.storage.hashes import commit, digest, file_digest
 from hcp.storage.tables import read_table, write_table
 from hcp.studies.condition import Condition
 from hcp.studies.trainers import is_users
@@ -32,6 +32,7 @@ def run(job: Job) -> None:
     settings, described = job.settings, job.options["condition"]
     condition = Condition(settings=settings, **described)
     backend = open_backend(settings.device)
+    started_at = commit()
     checkpoint, key = checkpoint_of(job.outputs[0]), _key(job)
     rows, choices, imported = _so_far(checkpoint, key)
     job.digests.update(imported)
@@ -62,6 +63,7 @@ def run(job: Job) -> None:
 
     recorded = {"models": settings.models, "seeds": settings.seed_list, **described}
     recorded["settings"] = settings.select("text", "training", "task")
+    recorded["commit"] = started_at
     metadata = {"settings": recorded, "device": "" if condition.trainer else backend.description}
     write_table(job.outputs[0], pd.DataFrame(table), metadata)
     unfinished_mark(checkpoint).unlink()

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from hcp.analysis.estimates import mean, median, number
-from hcp.report.figures import claims, methods
+from hcp.report.figures import claims, load, methods
 from hcp.report.figures.style import (
     GREY,
     MARKERS,
@@ -34,6 +34,10 @@ def draw(study: Study, table: pd.DataFrame) -> Drawing:
     kind = study.figure[0].get("kind", "points")
     if kind == "methods":
         return methods.draw(table, list(study.vary))
+    if kind == "load":
+        return load.draw(
+            labelled(table, list(study.vary), study), None if study.vary else study.reference
+        )
     if kind == "verdicts":
         return claims.of_study(by_condition(labelled(table, list(study.vary), study)))
 
@@ -85,7 +89,8 @@ def _points(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
         values = rows[panel["x"]].to_numpy(float)
         heights = place + np.linspace(-0.2, 0.2, len(values))
         finite = np.isfinite(values)
-        axes.plot(values[finite], heights[finite], "o", color="C0", markersize=3.5, alpha=0.7)
+        colour = GREY if "control" in rows and rows.control.notna().any() else "C0"
+        axes.plot(values[finite], heights[finite], "o", color=colour, markersize=3.5, alpha=0.7)
         middle = np.median(values)
         if np.isfinite(middle):
             axes.plot(middle, place, "|", color="black", markersize=15)
@@ -99,6 +104,8 @@ def _points(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
     axes.set_yticks(range(len(groups)), [textwrap.fill(k, 20) for k in groups], parse_math=False)
     axes.set(xlabel=literal(textwrap.fill(panel["label"], 26)), ylim=(len(groups) - 0.5, -0.5))
     axes.grid(axis="y", color="#eeeeee")
+    if "chance" in panel:
+        axes.axvline(panel["chance"], color=GREY, linestyle="--", linewidth=1)
     shown = np.ma.masked_invalid(table[panel["x"]].to_numpy(float))
     if panel.get("log") and shown.count():
         lowest = 10 ** np.floor(np.log10(shown.min() / 1.1))

@@ -1,5 +1,6 @@
 """Whether regular training also memorises the text, and what each method spends until it does."""
 
+import functools
 import math
 import timeit
 
@@ -13,7 +14,7 @@ from hcp.studies.rules import Criteria, Fact, Finding
 from hcp.studies.text_trials import Trial
 from hcp.studies.trials import Row
 from hcp.training.build import build
-from hcp.training.text import TextCourse
+from hcp.training.text import TextCourse, train_runs
 
 
 class Measure(recall.Measure):
@@ -30,7 +31,8 @@ class Measure(recall.Measure):
         if run is None:
             return math.nan
         if run.model == "ngram":
-            return min(timeit.repeat(lambda: self.train(run, trial.text), number=1, repeat=5))
+            count = functools.partial(train_runs, [run], trial.text, self.backend, True)
+            return min(timeit.repeat(count, number=1, repeat=5))
         sweep = build(self.backend, TextCourse([run], trial.text, recall=False).setup)
         return min(timeit.repeat(lambda: sweep(0), number=1, repeat=5))
 

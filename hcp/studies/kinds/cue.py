@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,16 +9,13 @@ import pandas as pd
 from hcp.analysis.estimates import out_of
 from hcp.backends.operations import NO_TARGET
 from hcp.data.symbols import decode
-from hcp.engine.schedules import make_tape
 from hcp.settings import Settings
 from hcp.studies import rules
 from hcp.studies.rules import Criteria, Fact, Finding, Table, shown_reach, start_name
-from hcp.studies.text_trials import TextTrials, Trial
+from hcp.studies.text_trials import Episodes, TextTrials, Trial
 from hcp.studies.trials import Row
 from hcp.training.inspection import probabilities
-from hcp.training.loop import train
 from hcp.training.run import Run
-from hcp.training.text import TextCourse
 
 SYMBOLS = "?ABabwxyz"  # in sorted order, so that a symbol's place here is its number
 QUESTION, ANSWERS, CUES, DISTRACTORS = map(SYMBOLS.index, "?Aaw")  # the first of each sort
@@ -65,14 +61,6 @@ def lesson(seed: int, length: int, number: int) -> tuple[np.ndarray, np.ndarray]
     return text, np.append(np.where(text[:-1] == QUESTION, text[1:], NO_TARGET), NO_TARGET)
 
 
-class FreshEpisodes(TextCourse[Run]):
-    """Gives each sweep a new text."""
-
-    def prepare(self, number: int) -> None:
-        tape = make_tape(*lesson(self.origins[0].seed, len(self.numbers), number))
-        self.sweep.backend.write(self.sweep.tape, tape)
-
-
 class Measure(TextTrials):
     recalls = False
     rounds = (1,)  # every candidate is at chance for long, so an early round would choose by luck
@@ -87,11 +75,8 @@ class Measure(TextTrials):
     def vocabulary(self, text: str) -> str:
         return SYMBOLS
 
-    def keywords(self, trial: Trial) -> dict[str, Any]:
-        return {"episodes": functools.partial(lesson, trial.seed, len(trial.text))}
-
-    def train(self, run: Run, text: str) -> Run:
-        return train(FreshEpisodes([run], text, recall=False), self.backend)[0]
+    def episodes(self, trial: Trial) -> Episodes:
+        return functools.partial(lesson, trial.seed, len(trial.text))
 
     def merit(self, trial: Trial) -> float:
         """The share of right answers in new episodes, with frozen weights."""

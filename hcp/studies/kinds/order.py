@@ -1,105 +1,140 @@
-"""Whether positions are learned in the order of their conflict levels."""
+"""Whether conflicts are resolved in the order of their levels, and whether clones cause that."""
+
+import functools
+import math
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
-from hcp.analysis.estimates import interval, mean
-from hcp.data.conflicts import conflict_levels, many_conflicts
+from hcp.analysis.estimates import interval, mean, number
+from hcp.data.conflicts import conflict_levels, deepest_rivals, many_conflicts
+from hcp.data.symbols import encode, vocabulary_of
+from hcp.errors import HcpError
 from hcp.settings import Settings
 from hcp.studies import rules
-from hcp.studies.rules import Criteria, Fact, Finding
-from hcp.studies.text_trials import TextTrials, Trial
+from hcp.studies.margins import MarginTrials
+from hcp.studies.rules import Criteria, Fact, Finding, Groups, having
+from hcp.studies.text_trials import Trial
 from hcp.studies.trials import Row
 
 PLANTED = 2 * (2, 4, 6, 8, 10, 12, 14, 16)  # levels, in a text of 480 characters
-DEEP = 3  # random letters reach the levels below this one by chance
+THRESHOLDS = (1, 2, 4)  # of the margin, in nats
+MAIN = 2  # the threshold at which methods are compared
+PACE = 0.1  # the share of the budget by which half of the pairs should have reached it
+DEEP = 5  # the lowest level that counts as deep, in the table
 ORDERED = 0.1  # the correlation's interval must lie above it
 _ORDER_IS = {"better": "stronger", "worse": "weaker"}
 
 
-class Measure(TextTrials):
-    """Notes when each position is first predicted rightly, by the weights after each sweep."""
+@functools.lru_cache(maxsize=8)
+def rival_pairs(text: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each position with its deepest rival, as [pair, 2] without repeats, and the pairs' levels."""
+    numbers = encode(text, vocabulary_of(text))
+    levels = conflict_levels(numbers)
+    pairs = np.column_stack([np.arange(len(text)), deepest_rivals(numbers)])
+    is_usable = (levels > 0) & (pairs.max(axis=1) < len(text) - 1)  # the last has no successor
+    if not is_usable.any():
+        raise HcpError("The text has no conflict, so there is no order to measure.")
+    pairs, places = np.unique(np.sort(pairs[is_usable]), axis=0, return_index=True)
+    return pairs, levels[is_usable][places]
+
+
+class Measure(MarginTrials):
+    highest = max(THRESHOLDS)
 
     def task(self, settings: Settings, seed: int) -> tuple[str, Settings]:
         text = many_conflicts(PLANTED, seed) if self.options.get("planted") else self.corpus
-        # With the whole text as its prompt, a recall predicts each position from the true past.
-        return text, self.within_budget(settings, text).replace(prompt=len(text))
+        return text, self.within_budget(settings, text)
+
+    def pairs(self, text: str) -> np.ndarray:
+        return rival_pairs(text)[0]
 
     def merit(self, trial: Trial) -> float:
-        """The share of right predictions, over all sweeps."""
-        return float(_right(trial).mean())
+        """How near its pace is to the common one. The fastest would be over within one look."""
+        median = min(float(np.median(self.times(trial, MAIN))), 2 * trial.budget)
+        return -abs(math.log(median / (PACE * trial.budget)))
 
     def measure(self, trial: Trial) -> list[Row]:
-        """A row for each level. Time is in passes over the text."""
-        right = _right(trial)
-        passes = np.array(trial.passes or [np.inf])
-        first = np.where(right.any(axis=0), passes[right.argmax(axis=0)], np.inf)
-        numbers = trial.numbers
-        levels = conflict_levels(numbers)[:-1]
-        counts = np.bincount(numbers)[numbers[1:]]  # how common each position's target is
-        deep = levels >= DEEP
-        whole = {
-            "correlation": partial_correlation(levels, first, counts),
-            "deep_correlation": partial_correlation(levels[deep], first[deep], counts[deep]),
-            "share_right": np.isfinite(first).mean(),
-        }
+        """A row for each threshold. Time is a share of the budget."""
+        _, levels = rival_pairs(trial.text)
         rows = []
-        for level in np.unique(levels):
-            times = first[levels == level]
-            row = {"level": level, "positions": len(times), "first_right": np.median(times)}
-            rows.append(row | whole)
+        for threshold in THRESHOLDS:
+            times = pd.Series(self.times(trial, threshold))
+            rows.append(
+                {
+                    "threshold": threshold,
+                    "correlation": rank_correlation(levels, times),
+                    "share_resolved": np.isfinite(times).mean(),
+                    "shallow_time": times[levels == 1].median() / trial.budget,
+                    "deep_time": times[levels >= DEEP].median() / trial.budget,
+                }
+            )
         return rows
 
 
-def _right(trial: Trial) -> np.ndarray:
-    """Whether each prediction is right, as [sweep, position]."""
-    return np.array(trial.right or [np.zeros(len(trial.text) - 1, bool)])
-
-
-def partial_correlation(x: np.ndarray, y: np.ndarray, control: np.ndarray) -> float:
-    """Spearman's correlation of x and y, allowing for the control. 0 if either is constant."""
-    if len(x) < 4:
-        return 0.0
-    known = np.column_stack([np.ones(len(x)), rankdata(control)])
-    ranks = np.column_stack([rankdata(x), rankdata(y)])
-    unexplained = ranks - known @ np.linalg.lstsq(known, ranks)[0]
-    if unexplained.std(axis=0).min() <= 1e-6:
-        return 0.0
-    return float(np.corrcoef(unexplained.T)[0, 1])
+def rank_correlation(x: np.ndarray, y: pd.Series) -> float:
+    """Spearman's correlation, or 0 if either is constant."""
+    ranks = pd.DataFrame({"x": x, "y": y}).rank()
+    return 0.0 if ranks.nunique().min() < 2 else float(ranks.x.corr(ranks.y))
 
 
 def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
-    """Whether the reference learns low levels first, and more so than every other condition."""
-    groups = rules.by_condition(table.drop_duplicates(["condition", "seed"]))
-    reference = criteria.reference or next(iter(groups))
-    gains = rules.gains_over(groups, reference, "correlation")
-    outcomes = {label: rules.outcome_of(gain, criteria.margin) for label, gain in gains.items()}
-    summary = []
-    ordered = []
-    for label, rows in groups.items():
-        correlation = mean(rows.correlation)
-        if correlation.low > ORDERED:
-            ordered.append(label)
-        outcome = outcomes.get(label, "reference")
-        summary.append(
-            {
-                "Training": label,
-                "Correlation of time with level": interval(correlation),
-                "Among levels from 3": interval(mean(rows.deep_correlation)),
-                "Its order is": _ORDER_IS.get(outcome, outcome),
-            }
-        )
+    """Whether the reference resolves short conflicts first, and whether clones do so the most."""
+    groups = rules.by_condition(table)
+    methods = rules.by_condition(table[table.control.isna() & (table.threshold == MAIN)])
+    reference = criteria.reference or next(iter(methods or groups))
+    ordered = [label for label, rows in groups.items() if _shows_order(rows)]
+    against = _against_clones(methods, criteria.margin)
 
-    if reference not in ordered:
+    summary = []
+    for label, rows in groups.items():
+        row = {"Training": label}
+        for threshold, own in rows.groupby("threshold"):
+            row[f"Correlation at a margin of {threshold}"] = interval(mean(own.correlation))
+        main = rows[rows.threshold == MAIN]
+        row["Time at level 1 (% of the budget)"] = number(100 * main.shallow_time.median())
+        row[f"From level {DEEP}"] = number(100 * main.deep_time.median())
+        row["Order"] = "yes" if label in ordered else "not shown"
+        standing = against.get(label, "")
+        summary.append(row | {"Against its clones": _ORDER_IS.get(standing, standing)})
+
+    if rules.failed_controls(table, detected=ordered):
+        outcome = "blind"
+    elif reference not in ordered:
         outcome = "none"
-    elif not outcomes:
+    elif not against:
         outcome = "alone"
     else:
-        outcome = "own" if set(outcomes.values()) == {"worse"} else "shared"
+        outcome = "own" if set(against.values()) == {"worse"} else "shared"
     facts: dict[str, Fact] = {
         "reference": [reference],
-        "ordered": ordered,
-        "correlation": f"{groups[reference].correlation.mean():.2f}",
+        "correlation": f"{groups[reference].query(f'threshold == {MAIN}').correlation.mean():.2f}",
+        "ordered": len(methods.keys() & ordered),
+        "methods": len(methods),
+        "weaker": having(against, "worse"),
+        "stronger": having(against, "better"),
     }
     return Finding(outcome, facts, summary)
+
+
+def _shows_order(rows: pd.DataFrame) -> bool:
+    return all(mean(own).low > ORDERED for _, own in rows.groupby("threshold").correlation)
+
+
+def _against_clones(methods: Groups, margin: float | None) -> dict[str, str]:
+    """Each method's order, against that of the first clones with the same optimiser and tuning."""
+
+    def match(rows: pd.DataFrame) -> tuple[object, bool]:
+        return rows.optimiser.iloc[0], rows.chosen.iloc[0] != "{}"
+
+    clones: dict[tuple[object, bool], str] = {}
+    for label, rows in methods.items():
+        if rows.model.iloc[0] == "clones":
+            clones.setdefault(match(rows), label)
+    theirs = {label: clones.get(match(rows), label) for label, rows in methods.items()}
+    compared = {label: own for label, own in theirs.items() if own != label}
+    outcomes = {}
+    for label, own in compared.items():
+        gains = methods[label].correlation.to_numpy() - methods[own].correlation.to_numpy()
+        outcomes[label] = rules.outcome_of(mean(gains, len(compared)), margin)
+    return outcomes

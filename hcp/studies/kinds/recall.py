@@ -48,7 +48,7 @@ class Measure(TextTrials):
 def is_perfect(trial: Trial) -> np.ndarray:
     """Whether the recall is the text, at each look."""
     given = trial.settings.prompt
-    return np.array([right[given - 1 :].all() for right in trial.right], bool)
+    return np.array([right[given - 1 :].all() for right in trial.seen], bool)
 
 
 def _share_perfect(trial: Trial, first_look: int) -> float:
