@@ -1,5 +1,5 @@
 position: 3
-question: Do clones classify sequences as well as ordinary training?
+question: Do clones classify sequences as well as regular training, and as BPTT?
 task: classify
 data: digits
 rule: >-
@@ -20,13 +20,15 @@ conditions:
   BPTT: {tuned: true, models: [regular], depth: full}
   logistic regression: {options: {baseline: logistic_regression}}
 answers:
-  behind:
-    - "No: clones do clearly worse than {better}."
-    - The test cannot tell them from {undecided}.
-    - &scores "The mean test accuracies are these: {scores}."
-  ahead: ["Yes, and better.", *scores]
-  equivalent: ["Yes, within the rule's margin.", *scores]
-  undecided: ["The test cannot tell.", *scores]
+  behind: &each
+    - Clones do clearly worse than {better}.
+    - Clones do clearly better than {worse}.
+    - Within the rule's margin, clones do as well as {equivalent}.
+    - The test cannot tell clones from {undecided}.
+    - "The mean test accuracies are these: {scores}."
+  ahead: *each
+  equivalent: *each
+  undecided: *each
 limits: >-
   "Regular" and BPTT read a batch of 16 digits at once. Clones are 8 to each of those, and restart at
   its end. Circular clones are the paper's, and wrap around. All methods get the same epochs, so

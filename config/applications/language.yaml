@@ -1,5 +1,5 @@
 position: 4
-question: Do clones model language as well as ordinary training?
+question: Do clones model language as well as regular training, and as BPTT?
 task: language
 data: moby-dick
 rule: >-
@@ -20,20 +20,22 @@ conditions:
   BPTT: {tuned: true, models: [regular], depth: 8}
   feed-forward: {tuned: true, models: [regular], feedback: none, window: 4}
   Katz n-gram: {options: {baseline: katz}}
+  Kneser-Ney n-gram: {options: {baseline: kneser_ney}}
 answers:
-  behind:
-    - "No: clones do clearly worse than {better}."
-    - The test cannot tell them from {undecided}.
-    - &scores "The mean test perplexities, where lower is better, are these: {scores}."
-  ahead: ["Yes, and better.", *scores]
-  equivalent: ["Yes, within the rule's margin.", *scores]
-  undecided: ["The test cannot tell.", *scores]
+  behind: &each
+    - Clones do clearly worse than {better}.
+    - Clones do clearly better than {worse}.
+    - Within the rule's margin, clones do as well as {equivalent}.
+    - The test cannot tell clones from {undecided}.
+    - "The mean test perplexities, where lower is better, are these: {scores}."
+  ahead: *each
+  equivalent: *each
+  undecided: *each
 limits: >-
   "Regular" and BPTT read a batch of 64 passages at once. Clones are 4 to each of those, and restart
   at its end. The paper's clone at every phase would cost eight times as much, and was not run. A run takes
   several minutes, so there are only three seeds. All methods get the same 28 epochs, so clones get more
-  arithmetic. With 14 epochs, no network's validation score was worse, so more epochs are not what any lacks.
-  Clones were then equivalent to the others: the difference is small, and the outcome fragile.
+  arithmetic. The differences between the networks are small, and with 14 epochs they were within the margin.
 figure:
   - {x: validation, label: Validation perplexity}
   - {x: test, label: Test perplexity}

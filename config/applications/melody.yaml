@@ -1,5 +1,5 @@
 position: 2
-question: Do clones synthesise a sound as well as ordinary training?
+question: Do clones memorise a melody as well as regular training, and as BPTT?
 task: sound
 data: melody
 rule: >-
@@ -22,15 +22,18 @@ conditions:
   last frame: {options: {baseline: last_frame}}
   autoregression: {options: {baseline: frame_autoregression}}
 answers:
-  behind:
-    - "No: clones do clearly worse than {better}."
-    - The test cannot tell them from {undecided}.
-    - &scores "The mean spectral errors are these: {scores}."
-  ahead: ["Yes, and better.", *scores]
-  equivalent: ["Yes, within the rule's margin.", *scores]
-  undecided: ["The test cannot tell.", *scores]
+  behind: &each
+    - Clones do clearly worse than {better}.
+    - Clones do clearly better than {worse}.
+    - Within the rule's margin, clones do as well as {equivalent}.
+    - The test cannot tell clones from {undecided}.
+    - "The mean spectral errors are these: {scores}."
+  ahead: *each
+  equivalent: *each
+  undecided: *each
 limits: >-
-  This is one short melody, which was simplified after no network learned a first one. Clones are 8
+  This is memorising: nothing is held out, and a linear autoregression plays it perfectly. It is one short
+  melody, which was simplified after no network learned a first one. Clones are 8
   that restart at its end, and circular clones are the paper's: one at every phase. All methods get
   the same epochs, so clones get more arithmetic.
 figure:

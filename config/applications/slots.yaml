@@ -1,5 +1,5 @@
 position: 5
-question: Do clones fill slots as well as ordinary training?
+question: Do clones fill slots as well as regular training, and as BPTT?
 task: slots
 data: snips
 rule: >-
@@ -21,19 +21,23 @@ conditions:
   clones, Jordan: {tuned: true, feedback: output}
   regular, Jordan: {tuned: true, models: [regular], feedback: output}
   BPTT, Jordan: {tuned: true, models: [regular], depth: full, feedback: output}
+  window only: {tuned: true, models: [regular], feedback: none}
   commonest tag: {options: {baseline: commonest_tag}}
 answers:
-  behind:
-    - "No: with the same feedback, clones do clearly worse than {better}."
-    - The test cannot tell them from {undecided}.
-    - &scores "The mean span F1 scores are these: {scores}."
-  ahead: ["Yes, and better.", *scores]
-  equivalent: ["Yes, within the rule's margin.", *scores]
-  undecided: ["The test cannot tell.", *scores]
+  behind: &each
+    - With the same feedback, clones do clearly worse than {better}.
+    - With the same feedback, clones do clearly better than {worse}.
+    - Within the rule's margin, clones do as well as {equivalent}.
+    - The test cannot tell clones from {undecided}.
+    - "The mean span F1 scores are these: {scores}."
+  ahead: *each
+  equivalent: *each
+  undecided: *each
 limits: >-
   "Regular" and BPTT read a batch of 32 sentences at once. Clones are 4 to each of those, and restart
   at its end. The paper's clone at every phase would cost up to nine times as much, and was not run.
-  Elman networks feed back their hidden layer, and Jordan networks their output. All methods get the
+  Elman networks feed back their hidden layer, and Jordan networks their output. "Window only" reads the
+  same seven words, and has no feedback. All methods get the
   same epochs, so clones get more arithmetic.
 figure:
   - {x: validation, label: Validation span F1}

@@ -1,5 +1,5 @@
 position: 1
-question: Do clones forecast a series as well as ordinary training?
+question: Do clones forecast a series as well as regular training, and as BPTT?
 task: series
 data: sunspots
 rule: >-
@@ -22,13 +22,15 @@ conditions:
   last value: {options: {baseline: last_value}}
   autoregression: {options: {baseline: autoregression}}
 answers:
-  behind:
-    - "No: clones do clearly worse than {better}."
-    - The test cannot tell them from {undecided}.
-    - &scores "The mean test errors are these: {scores}."
-  ahead: ["Yes, and better.", *scores]
-  equivalent: ["Yes, within the rule's margin.", *scores]
-  undecided: ["The test cannot tell.", *scores]
+  behind: &each
+    - Clones do clearly worse than {better}.
+    - Clones do clearly better than {worse}.
+    - Within the rule's margin, clones do as well as {equivalent}.
+    - The test cannot tell clones from {undecided}.
+    - "The mean test errors are these: {scores}."
+  ahead: *each
+  equivalent: *each
+  undecided: *each
 limits: >-
   The test has only 47 years. "Regular" and BPTT read a batch of 4 passages at once. Clones are 8 to
   each of those, and restart at its end. Circular clones are the paper's: one at every phase. All

@@ -16,7 +16,7 @@ from hcp.training.progress import Progress
 log = logging.getLogger(__name__)
 BRIEF = "HCP_BRIEF"  # in the environment, it keeps most of Snakemake's messages for its log
 _ENDS_WITH_PARENT = "HCP_ENDS_WITH_PARENT"
-_PREAMBLE = ("Using workflow specific profile", "Config file", "Assuming unrestricted")
+_PREAMBLE = ("Config file", "Assuming unrestricted")
 
 
 def run_here(words: Sequence[str]) -> None:
@@ -44,7 +44,8 @@ def run_within(folder: Path, words: Sequence[str]) -> None:
         assert process.stdout
         try:
             for line in process.stdout:
-                log.info("%s", line.rstrip())
+                if not line.startswith("Using workflow specific profile"):
+                    log.info("%s", line.rstrip())
                 errors += re.findall(r"(?:^hcp|Error in \w+): (.*)", line)
                 steps = re.match(r"(\d+) of (\d+) steps", line)
                 if steps and not log.isEnabledFor(logging.INFO):  # as in a notebook

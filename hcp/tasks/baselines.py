@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from hcp.errors import HcpError
-from hcp.tasks import series, sound
+from hcp.tasks import language, series, sound
 from hcp.tasks.classify import commonest_label as commonest_label
+from hcp.tasks.kneser_ney import Gram, KneserNey
 from hcp.tasks.language import katz as katz
 from hcp.tasks.model import Candidates, Tally
 from hcp.tasks.model import Score as Score
@@ -19,6 +20,7 @@ from hcp.tasks.series import last_value as last_value
 from hcp.tasks.series import simple_rule as simple_rule
 from hcp.tasks.slots import commonest_tag as commonest_tag
 from hcp.tasks.sound import silence as silence
+from hcp.tasks.words import EDGE
 
 
 def autoregression(data: Data) -> Candidates:
@@ -64,6 +66,21 @@ def frame_autoregression(data: Data) -> Candidates:
         lagged = np.hstack([padded[lag : lag + len(frames)] for lag in range(order)])
         weights = np.linalg.lstsq(lagged, data.train.targets, rcond=1e-6)[0]
         yield {"order": order}, functools.partial(score, order, weights)
+
+
+def kneser_ney(data: Data) -> Candidates:
+    """Kneser and Ney's n-gram models of 2 to 5 words, which read the text as Katz's do."""
+
+    def grams(part: Sequences, order: int) -> list[Gram]:
+        return list(map(tuple, windows(part.targets, range(1 - order, 1), EDGE).tolist()))
+
+    def score(model: KneserNey, part: Sequences) -> Tally:
+        chances = list(map(model.probability, grams(part, len(model.orders))))
+        return language.perplexity(np.array(chances), part)
+
+    for order in range(2, 6):
+        model = KneserNey(grams(data.train, order), data.outputs)
+        yield {"order": order}, functools.partial(score, model)
 
 
 def logistic_regression(data: Data) -> Candidates:

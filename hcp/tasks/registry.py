@@ -69,7 +69,7 @@ TASKS = {
     ),
     "language": Task(
         "LanguageModel",
-        baselines=("katz",),
+        baselines=("katz", "kneser_ney"),
         uses=(*_OF_WORDS, "passage"),
         defaults={
             "hidden": 128,
