@@ -1,44 +1,44 @@
 position: 6
-question: How deep a conflict can be resolved, and by what?
+question: How deep a conflict can be resolved, and is that memory learned?
 kind: depth
 rule: >-
-  A network of 64 units gets 640 passes over the text, and each seed has a text of its own. Every
-  combination of level, initial weights and training is tuned alike, on three other seeds. Where
-  only the output layer learns, 8 clones train it. Backpropagation through time (BPTT) has one
-  stream and 25 steps.
-seeds: [20, 21, 22, 23, 24, 25, 26, 27, 28, 29]
-tuning_seeds: [100, 101, 102]
+  A network of 64 units gets 640 passes over the text, and a seed has one text and one set of initial weights
+  for all methods. At each level and start, every method chooses from the same grid on three other seeds, with
+  the feedback's share of the rate. Backpropagation through time (BPTT) spans the whole text. Levels far beyond
+  those at which a method failed in trial runs are left out. The controls are n-grams.
+seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]
+tuning_seeds: [110, 111, 112]
 settings: {hidden: 64, monitors: false, tuned: true, options: {passes: 640}}
+cases:
+  &paper from the paper's weights with an offset of 2: {sigmoid_offset: 2}
+  &small from small weights with tanh: {initialisation: glorot, activation: tanh}
+  from a ring with tanh: {initialisation: ring, activation: tanh, drive: 0.1}
 vary:
-  initialisation: [toolbox, orthogonal, ring]
-  level: [4, 16, 64, 256, 1024]
-labels: {initialisation: [the paper's start, orthogonal, ring]}
-widen: true
+  level: [4, 8, 16, 32, 64, 128, 256, 1024]
+exclude:
+  - {level: [256, 1024], case: [*paper, *small]}
+  - {level: [256, 1024], condition: [BPTT]}
+  - {level: [128], case: [*paper]}
+  - {level: [128], case: [*small], condition: [clones' output layer, one stream's output layer]}
+  - {level: [128, 256, 1024], condition: [8 clones, regular, frozen feedback]}
 grids:
-  - {optimiser: [adam], learning_rate: [0.0003, 0.003, 0.03], activation: [sigmoid], sigmoid_offset: [2]}
-  - {optimiser: [adam], learning_rate: [0.0003, 0.003, 0.03], activation: [tanh], drive: [0.01, 0.1, 1]}
-  - {optimiser: [momentum], learning_rate: [0.03, 0.3, 3], activation: [sigmoid], sigmoid_offset: [2]}
-  - {optimiser: [momentum], learning_rate: [0.001, 0.01, 0.1], activation: [tanh], drive: [0.01, 0.1, 1]}
+  - {optimiser: [adam], learning_rate: [0.001, 0.003, 0.01, 0.03], recurrent_rate: [0.1, 1]}
+  - {optimiser: [adam], learning_rate: [0.1, 1], recurrent_rate: [0.1]}
+  - {optimiser: [momentum], learning_rate: [0.03, 0.1], recurrent_rate: [0.1, 1]}
 conditions:
-  output layer only: {clones: 8, reservoir: true}
-  regular: {models: [regular]}
   8 clones: {clones: 8}
-  64 clones: {clones: 64}
-  BPTT: {models: [regular], depth: 25, clip: 1}
-answers:
-  start:
-    - The initial weights decide it more than the number of clones does.
-    - Clones reach level {clones_first} from the paper's start, and {clones_best} from their best.
-    - &deepest The deepest level is {deepest}, with {winner}.
-  clones: [The number of clones decides it more than the initial weights do., *deepest]
-  neither: [The initial weights and the number of clones move the reach equally far., *deepest]
+  regular: {models: [regular]}
+  BPTT: {models: [regular], depth: full, clip: 1}
+  frozen feedback: {clones: 8, frozen: true, recurrent_rate: 1}
+  clones' output layer: {clones: 8, reservoir: true, recurrent_rate: 1}
+  one stream's output layer: {models: [regular], reservoir: true, recurrent_rate: 1}
+  growing n-gram: {trainer: "hcp.studies.controls:growing_ngram", options: {control: positive}}
+  n-gram of order 4:
+    {trainer: "hcp.studies.controls:growing_ngram", grid: {highest: [4]}, options: {control: negative}}
 limits: >-
-  Tuning also chooses the activation and the input's scale. A chaotic network gets both successors right
-  by luck in about one seed of four. The network has a quarter of the paper's units, and a deeper level
-  also means a longer text. The design followed a few trial runs. A whole run that was tuned on one seed
-  came first, and its tuning was noisy, so this one has three and reports new seeds. Whether one-step
-  learning creates memory is decided at level 4 alone, which the output layer alone only just misses. In
-  that first run the answer was no.
-caption: The share of the two rival successors that are predicted rightly, against the conflict's level.
+  Passes are equal, so clones make an eighth of the updates. With frozen feedback the input weights still learn,
+  and that too can erase a start's memory. A reach is uncertain by a factor of two, and a deeper level also means
+  a longer text. Trial runs chose the starts and the grid, which is not widened.
+caption: The share of seeds that resolve the conflict, against its level.
 figure:
-  - {kind: curves, x: level, y: accuracy, split: initialisation, share: true, log: true, chance: 0.5, x_label: Conflict level, label: Right successors}
+  - {kind: curves, x: level, y: solved, split: case, share: true, log: true, x_label: Conflict level, label: Seeds that resolve it}

@@ -1,42 +1,32 @@
 position: 7
-question: Does it learn long-term dependencies?
+question: Does it learn to hold a cue over a long gap?
 kind: cue
 rule: >-
-  A network of 32 units gets 400 sweeps. Every combination of gap, initial weights and training is
-  tuned alike, on three other seeds. Backpropagation through time (BPTT) spans one episode, on 16
-  streams.
-seeds: [20, 21, 22, 23, 24, 25, 26, 27, 28, 29]
-tuning_seeds: [100, 101, 102]
-settings: {hidden: 32, iterations: 400, monitors: false}
-vary:
-  initialisation: [toolbox, orthogonal, ring]
-  gap: [2, 5, 10, 20, 50]
-labels: {initialisation: [the paper's start, orthogonal, ring]}
-widen: true
+  A network of 64 units gets 150 sweeps, with a sigmoid offset of 1 and its gradient clipped at 0.03. Every
+  method chooses from the same grid, on three other seeds. Backpropagation through time (BPTT) spans one
+  episode, on 16 streams. The positive control has weights that were set by hand, and the negative one no feedback.
+seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]
+tuning_seeds: [110, 111, 112]
+settings:
+  {hidden: 64, iterations: 150, sigmoid_offset: 1, clip: 0.03, monitors: false, tuned: true, options: {gap: 50}}
+cases:
+  from the paper's weights: {}
+  from small weights with a strong input: {initialisation: glorot, drive: 6}
 grids:
-  - {optimiser: [adam], learning_rate: [0.001, 0.003, 0.01], activation: [tanh], drive: [0.1, 1]}
-  - {optimiser: [adam], learning_rate: [0.003, 0.01, 0.03], activation: [sigmoid], sigmoid_offset: [2]}
-  - {optimiser: [momentum], learning_rate: [0.3, 1, 3], activation: [sigmoid], sigmoid_offset: [2]}
+  - {optimiser: [momentum], learning_rate: [0.3, 1, 3, 10], recurrent_rate: [1, 3]}
+  - {optimiser: [adam], learning_rate: [0.001, 0.01, 0.1], recurrent_rate: [1]}
 conditions:
-  regular: {tuned: true, models: [regular], clip: 1}
-  16 clones: {tuned: true, clones: 16, clip: 1}
-  BPTT: {tuned: true, clones: 16, clip: 1, options: {through_time: true}}
-answers:
-  always: Yes, from every start clones reliably hold a cue over a gap of {largest}.
-  sometimes: >-
-    It depends on the initial weights. The longest gap that clones reliably hold is {first} from the
-    paper's start, and {best} from {best_start}.
-  never:
-    - Not reliably.
-    - At their best, from {best_start}, clones solve every gap only up to {best}.
-    - At a gap of {largest}, clones succeed in at most {seeds} seeds.
-    - That gap is reliably solved by {solvers}.
-  broken: This test cannot tell, since no trained method reliably holds a cue over a gap of {largest}.
+  16 clones: {clones: 16}
+  regular: {models: [regular], options: {passes: 150}}
+  BPTT: {clones: 16, options: {through_time: true}}
+  frozen feedback: {clones: 16, frozen: true, recurrent_rate: 1}
+  output layer only: {clones: 16, reservoir: true, recurrent_rate: 1}
+  a latch set by hand: {tuned: false, iterations: 1, options: {latch: true, control: positive}}
+  no feedback: {tuned: false, clones: 16, feedback: none, options: {control: negative}}
 limits: >-
-  A failure within 400 sweeps does not show that a method could never learn the gap. When training had
-  only gaps of the test's length, no method learned 50. So we added the shorter gaps, after trial runs of
-  BPTT. A run that was tuned on one seed was noisy, so this one has three. Each run had new seeds.
-  BPTT solved the gaps in both, while which gaps one-step training solves changed much between them.
+  Trial runs with clones chose the size, the offset and the clip. In them, 32 units held the gap less often, and
+  neither the paper's offset nor evenly spread gaps ever did: short gaps must lead the way. All methods read the
+  same episodes, but clones read each 16 times, and BPTT makes a 52nd of the updates.
 caption: The share of right answers in new episodes, against the gap between cue and answer.
 figure:
-  - {kind: curves, x: gap, y: accuracy, split: initialisation, share: true, log: true, chance: 0.5, label: Right answers}
+  - {kind: curves, x: test_gap, y: accuracy, split: case, share: true, log: true, chance: 0.5, x_label: Gap, label: Right answers}

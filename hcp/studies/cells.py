@@ -53,6 +53,8 @@ def cells_of(study: Study, asked: Mapping[str, Any], smoke: bool = False) -> lis
         varied[key] = values[:_SMOKE_COUNT] if smoke else values
     cells = []
     for point, label in itertools.product(combinations(varied), study.conditions):
+        if _is_excluded(study, point | {"condition": label}):
+            continue
         try:
             make = _of_trainer if "trainer" in study.conditions[label] else _condition
             cells.append(Cell(point, make(study, label, point, accepted, smoke)))
@@ -71,6 +73,14 @@ def cells_of(study: Study, asked: Mapping[str, Any], smoke: bool = False) -> lis
     if study.kind == "baselines":
         _check_budgets([cell.condition for cell in cells])
     return cells
+
+
+def _is_excluded(study: Study, cell: Values) -> bool:
+    """Whether some entry of `exclude` lists the cell's value for each of its keys."""
+    for entry in study.exclude:
+        if all(str(cell[key]) in map(str, values) for key, values in entry.items()):
+            return True
+    return False
 
 
 def _accepted(study: Study, asked: Mapping[str, Any], smoke: bool) -> Values:

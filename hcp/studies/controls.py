@@ -14,15 +14,19 @@ SURE = 10  # the log odds that a control gives to what it has learned
 
 
 def growing_ngram(
-    numbers: np.ndarray, symbols: int, seed: int, episodes: Episodes | None = None
+    numbers: np.ndarray,
+    symbols: int,
+    seed: int,
+    highest: int = 10**6,
+    episodes: Episodes | None = None,
 ) -> Yields:
-    """An n-gram whose order is its passes.
+    """An n-gram whose order is its passes, up to the `highest`.
 
     It resolves conflicts in the order of their levels, and none helps it with another.
     """
     targets = episodes(0)[1] if episodes else numbers[1:]
     for passes in itertools.count(1):
-        yield passes, _ngram(numbers, targets, symbols, order=passes)
+        yield passes, _ngram(numbers, targets, symbols, order=min(passes, highest))
 
 
 def _ngram(numbers: np.ndarray, targets: np.ndarray, symbols: int, order: int) -> Predict:
@@ -31,12 +35,11 @@ def _ngram(numbers: np.ndarray, targets: np.ndarray, symbols: int, order: int) -
             sequence[max(0, end - order) : end].tobytes() for end in range(1, len(sequence) + 1)
         ]
 
-    counts: dict[bytes, np.ndarray] = defaultdict(lambda: np.full(symbols, np.exp(-SURE)))
-    for context, target in zip(contexts(numbers), targets, strict=False):
-        if target >= 0:
-            counts[context][target] += 1
-
     def predict(sequence: np.ndarray) -> np.ndarray:
+        counts: dict[bytes, np.ndarray] = defaultdict(lambda: np.full(symbols, np.exp(-SURE)))
+        for context, target in zip(contexts(numbers), targets, strict=False):
+            if target >= 0:
+                counts[context][target] += 1
         rows = np.array([counts[context] for context in contexts(sequence)])
         return rows / rows.sum(axis=1, keepdims=True)
 

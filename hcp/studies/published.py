@@ -48,6 +48,9 @@ class Published:
             for lists in (content["vary"], content["labels"]):
                 if key in lists:
                     lists[key] = [lists[key][place] for place in places]
+            for entry in content["exclude"]:
+                if key in entry:
+                    entry[key] = [value for value in entry[key] if value in content["vary"][key]]
         if content["vary"].get("tuned") == [False]:
             content |= {"grids": [], "widen": False}
         if seeds is not None:

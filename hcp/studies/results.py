@@ -125,7 +125,7 @@ def _findings(table: pd.DataFrame, study: Study) -> Iterator[tuple[dict[str, Any
     criteria = Criteria(study.reference, study.margin, task="", target={}, claims=WORDS)
     if isinstance(study, Application):
         criteria = criteria._replace(task=study.task, target=study.target)
-    keys = [key for key in study.vary if key not in (*kind.series, *kind.spans)]
+    keys = [key for key in study.vary if key not in kind.series]
     if not keys:
         yield {}, rule(table, criteria)
     elif len(study.conditions) == 1 and kind.has_reference:

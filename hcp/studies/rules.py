@@ -1,6 +1,5 @@
 """What a kind's rule is given and gives back, and the steps that several rules share."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
@@ -8,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from hcp.analysis.estimates import MOST, Estimate, mean, number
-from hcp.studies.condition import TRAINER
 
 Table = list[dict[str, Any]]  # rows, by their headings
 Groups = dict[str, pd.DataFrame]  # each condition's rows
@@ -102,41 +100,3 @@ def is_one_step(table: pd.DataFrame) -> pd.Series:
     """Which rows pass no gradient back in time. A depth may also be `full`, or unknown."""
     is_cut = table.reindex(columns=["backpropagate"]).backpropagate.eq(False)
     return is_cut | (pd.to_numeric(table.depth, errors="coerce") == 1)
-
-
-def with_own_starts(table: pd.DataFrame, along: str) -> pd.DataFrame:
-    """The table with a trainer's rows once, and not repeated for each of hcp's initialisations."""
-    is_trainer = table.model == TRAINER
-    once = table[is_trainer].drop_duplicates(["condition", "seed", along])
-    return pd.concat([table[~is_trainer], once.assign(initialisation=TRAINER)])
-
-
-def reaches(table: pd.DataFrame, along: str) -> pd.DataFrame:
-    """The reach of each condition (rows) from each initialisation (columns).
-
-    A reach is the largest level or gap up to which most seeds solve every one, or else 0.
-    """
-    by_label: dict[Any, dict[Any, int]] = defaultdict(dict)
-    for (label, start), rows in table.groupby(["condition", "initialisation"], sort=False):
-        reliable_so_far = rows.groupby(along).solved.agg(is_reliable).cummin()
-        by_label[label][start] = max(reliable_so_far.index[reliable_so_far], default=0)
-    return pd.DataFrame.from_dict(by_label, orient="index")
-
-
-def shown_reach(reach: Any) -> str:
-    return f"{reach:,.0f}" if reach > 0 else "none"
-
-
-def start_name(initialisation: object) -> str:
-    names = {"toolbox": "the paper's start", TRAINER: "its own start"}
-    return names.get(str(initialisation), f"the {initialisation} start")
-
-
-def table_of_reaches(reach: pd.DataFrame, heading: str) -> Table:
-    table = []
-    for label, by_start in reach.iterrows():
-        row = {heading: label}
-        for start, value in by_start.dropna().items():
-            row[f"From {start_name(start)}"] = shown_reach(value)
-        table.append(row)
-    return table

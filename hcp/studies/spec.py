@@ -25,7 +25,6 @@ class Kind(NamedTuple):
     options: Mapping[str, str] = {}  # that a condition may have: each with its type's name
     needs: Sequence[str] = ()  # options that every condition must have
     series: Sequence[str] = ()  # more such options, which its rule runs along
-    spans: Sequence[str] = ()  # settings whose varied values its rule compares itself
     given: Sequence[str] = ()  # settings or options that its rule wants as columns
     own_settings: Sequence[str] = ()  # that it sets itself, or has no use for
     models: Sequence[str] = ()  # that each condition must have; by default any one
@@ -57,6 +56,7 @@ class Study:
     settings: dict[str, Any] = field(default_factory=dict)
     vary: dict[str, list[Any]] = field(default_factory=dict)
     cases: dict[str, dict[str, Any]] = field(default_factory=dict)
+    exclude: list[dict[str, list[Any]]] = field(default_factory=list)
     labels: dict[str, list[str]] = field(default_factory=dict)
     grids: list[dict[str, list[Any]]] = field(default_factory=list)
     widen: bool = False
@@ -79,7 +79,7 @@ class Study:
         """The settings that become columns of the table, besides what is varied or tuned."""
         along_x = [panel.get("x") for panel in self.figure]
         drawn = [key for key in FIELDS if key in along_x and key not in self.traits.columns]
-        return [*self.traits.spans, *self.traits.given, *drawn]
+        return [*self.traits.given, *drawn]
 
     def usable(self) -> list[str]:
         """The settings that have a meaning in this study."""

@@ -47,6 +47,10 @@ def read_study(content: Any, form: type[Study] = Study) -> Study:
     lists = [values for grid in (*study.grids, study.vary) for values in grid.values()]
     if not all([study.conditions, study.figure, *lists]):
         raise HcpError("`conditions`, `figure` and each list in `vary` and `grids` need an entry.")
+    known = study.vary | {"condition": list(study.conditions)}
+    for key, values in (item for entry in study.exclude for item in entry.items()):
+        require_known("key in `exclude`", [key], known)
+        require_known("value in `exclude`", map(str, values), list(map(str, known[key])))
     _check_references(study)
     _check_wording(study)
     _check_figure(study)

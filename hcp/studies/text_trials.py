@@ -53,6 +53,12 @@ class Trial:
     def numbers(self) -> np.ndarray:
         return encode(self.text, self.vocabulary)
 
+    @property
+    def is_one_step(self) -> bool:
+        """Whether it is a network of hcp's that passes no gradient back in time."""
+        settings = self.settings
+        return bool(self.initial) and (settings.depth == 1 or not settings.backpropagate)
+
 
 class EpisodeCourse(TextCourse[Run]):
     """Gives each sweep its own text and targets."""

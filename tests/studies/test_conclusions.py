@@ -164,63 +164,38 @@ def test_methods_that_cost_the_same_are_both_the_cheapest():
     assert "by a and b." in conclude("baselines", *parts, answers=answers_of("baselines"))["answer"]
 
 
-def solving(label, along, by_start, **columns):
-    """From how many of five seeds solve each of three values, for each start."""
-    parts = [
-        rows(label, initialisation=start, solved=[n < count for count in counts for n in range(5)])
-        for start, counts in zip(("toolbox", "ring"), by_start, strict=True)
-    ]
-    own = {along: [*np.repeat([1, 5, 10], 5)] * 2, "depth": 1, "reservoir": False}
-    return pd.concat(parts).assign(**own | {"latch": None, "through_time": None} | columns)
+def solving(label, counts, **columns):
+    """From how many of ten seeds solve each of the levels 4, 8 and 16."""
+    own = {"solved": [seed < count for count in counts for seed in range(10)]}
+    own |= {"level": np.repeat([4, 8, 16][: len(counts)], 10), "seed": [*range(10)] * len(counts)}
+    own |= {"one_step": True, "frozen": False, "reservoir": False, "control": None}
+    return rows(label, **own | columns)
 
 
 @pytest.mark.parametrize(
-    ("clones", "control", "outcome", "reaches", "best_start"),
+    ("clones", "frozen", "reservoir", "outcome", "reach"),
     [
-        ([[5, 4, 3], [3, 5, 3]], 5, "never", ("5", "5"), "the paper's start"),
-        ([[5, 3, 5], [5, 5, 4]], 5, "sometimes", ("1", "10"), "the ring start"),
-        ([[5, 5, 5], [5, 5, 4]], 0, "always", ("10", "10"), "the paper's start and the ring start"),
-        ([[0, 4, 3], [0, 5, 3]], 3, "broken", ("none", "none"), "none"),
+        ([10, 8, 0], [10, 3, 0], [10, 0, 0], "learned", "8"),
+        ([10, 8, 0], [10, 4, 0], [10, 0, 0], "neither", "8"),  # four wins in four are too few
+        ([10, 10, 10], [10, 0], [10, 0, 0], "neither", "16 or more"),
+        ([10, 7, 10], [0, 0, 0], [0, 0, 0], "learned", "4"),
+        ([10, 7, 0], [10, 0, 0], [10, 10, 10], "lost", "4"),
+        ([0, 0, 0], [0, 0, 0], [0, 0, 0], "neither", "none"),
     ],
 )
-def test_a_cues_reach_ends_at_the_first_gap_that_fails(
-    clones, control, outcome, reaches, best_start
+def test_memory_is_learned_only_against_every_fixed_feedback(
+    clones, frozen, reservoir, outcome, reach
 ):
-    trained = solving("bptt", "gap", [[5, 5, control]] * 2, through_time=True)
-    by_hand = solving("latch", "gap", [[5, 5, 5]] * 2, latch=True, model="regular")
-    found = conclude("cue", solving("clones", "gap", clones), trained, by_hand)
-    facts = found["facts"]
-    assert found["outcomes"] == [outcome]
-    assert (facts["first"], facts["best"], facts["best_start"]) == (*reaches, best_start)
+    fixed = solving("frozen", frozen, frozen=True), solving("reader", reservoir, reservoir=True)
+    bptt = solving("bptt", [10, 10, 0], one_step=False)
+    found = conclude("depth", solving("clones", clones), *fixed, bptt)
+    assert (found["outcomes"], found["summary"][0]["Reach"]) == ([outcome], reach)
 
 
-TRACES = {"trace_before": -7.0, "trace_after": 0, "capacity_before": 1, "capacity_after": 2}
-RING = "(the ring start)"
-
-
-@pytest.mark.parametrize(
-    ("one", "many", "outcome", "creates", "winner"),
-    [
-        ([1, 3], [1, 3], "start", "Not by this test", f"one {RING} and many {RING}"),
-        ([1, 1], [3, 3], "clones", "Yes", "many (the paper's start, the ring start)"),
-        (
-            [1, 2],
-            [2, 2],
-            "neither",
-            "Yes",
-            f"one {RING} and many (the paper's start, the ring start)",
-        ),
-    ],
-)
-def test_what_decides_the_depth_and_who_shares_the_deepest(one, many, outcome, creates, winner):
-    def reaching(label, levels, **columns):
-        by_start = [[5] * count + [0] * (3 - count) for count in levels]
-        return solving(label, "level", by_start, **columns, **TRACES)
-
-    reader = reaching("reader", [1, 1], reservoir=True)
-    found = conclude("depth", reader, reaching("one", one, model="regular"), reaching("many", many))
-    assert (found["outcomes"], found["facts"]["winner"]) == ([outcome], winner)
-    assert found["details"][0]["answer"].startswith(f"{creates}:")
+@pytest.mark.parametrize(("control", "counts"), [("positive", [7, 0]), ("negative", [8, 0])])
+def test_a_failed_control_leaves_the_reach_without_a_verdict(control, counts):
+    parts = solving("clones", [10, 0]), solving("control", counts, control=control)
+    assert conclude("depth", *parts)["outcomes"] == ["blind"]
 
 
 def ordered(label, values, **columns):
@@ -385,7 +360,7 @@ def test_like_is_compared_with_like_and_a_small_test_set_leaves_doubt():
         ("fewer_clones", recalled("lone", HIGH)),
         ("baselines", recalled("lone", HIGH, **BUDGET)),
         ("order", ordered("lone", HIGH)),
-        ("depth", solving("lone", "level", [[5, 0, 0], [5, 5, 5]], **TRACES)),
+        ("depth", solving("lone", [10, 0, 0])),
     ],
 )
 def test_a_lone_condition_gets_no_verdict_on_a_comparison(study, part):

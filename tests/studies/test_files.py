@@ -57,6 +57,10 @@ def panel(**keys):
         ({"kind": "cue"} | panel(x="accuracy"), "needs the option `gap`"),
         ({"kind": "baselines"} | only(models=["regular"]), "needs a condition with clones"),
         ({"kind": "verdicts"} | panel(x="trend") | only(models=["clones"]), "clones and regular"),
+        ({"exclude": [{"hidden": [1]}]}, "key in `exclude`"),
+        ({"exclude": [{"condition": ["smal"]}]}, "Did you mean `small`"),
+        ({"cases": {"a": {"hiden": 1}}}, "`hiden`"),
+        ({"cases": {"a": {"hidden": 1}}, "vary": {"hidden": [2]}}, "varied and set by a case"),
         ({"widen": True}, "`widen` is not used"),
         ({"margin": 0}, "`margin`"),
         ({"kind": "gradients", "margin": 1}, "`margin`"),
@@ -93,6 +97,19 @@ def test_a_conditions_own_budget_takes_the_place_of_the_shared_one():
     conditions = {"a": {}, "b": {"options": {"passes": 9}}}
     a, b = cells(OWN_STUDY | {"settings": {"iterations": 7}, "conditions": conditions})
     assert (a.condition.settings.iterations, b.condition.options) == (7, {"passes": 9})
+
+
+def test_a_case_joins_settings_and_an_excluded_cell_is_left_out():
+    cases = {"plain": {}, "ring": {"initialisation": "ring", "passes": 7}}
+    exclude = [{"case": ["plain"], "condition": ["large"]}]
+    found = cells(OWN_STUDY | {"cases": cases, "exclude": exclude})
+    assert [
+        (at["case"], one.label, one.settings.initialisation, one.options) for at, one in found
+    ] == [
+        ("plain", "small", "toolbox", {}),
+        ("ring", "small", "ring", {"passes": 7}),
+        ("ring", "large", "ring", {"passes": 7}),
+    ]
 
 
 def test_a_baseline_keeps_to_its_own_candidates():

@@ -81,14 +81,14 @@ def test_a_method_stands_beside_the_published_rows_and_a_cell_of_ours_is_checked
     tmp_path, published
 ):
     (tmp_path / "my.py").write_text(COUNTS + "train.grid = {'order': [6]}")
-    words = ["--only=level=4,16", "--only=initialisation=ring", "--seeds=2"]
+    words = ["--only=level=4,16", "--only=case=from a ring with tanh", "--seeds=2"]
     done = command(tmp_path, "study", "depth", "--method=mine=my.py:train", *words)
     assert {name for name, _ in trained(done)} == {"mine"}, done.stderr
     table = pd.read_parquet(tmp_path / "depth-study/runs.parquet")
     mine = table.query("condition == 'mine'")
     assert mine.groupby("level").solved.all().to_dict() == {4: True, 16: False}
     theirs = read_table(published / "studies/depth.parquet")[0]
-    both = table.merge(theirs, on=["condition", "initialisation", "level", "seed"])
+    both = table.merge(theirs, on=["condition", "case", "level", "seed"])
     assert len(both) == len(table) - len(mine) > 0
     assert both.conflict_loss_x.equals(both.conflict_loss_y)
 

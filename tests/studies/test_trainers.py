@@ -197,22 +197,22 @@ def test_a_trainer_reaches_as_deep_as_its_order(starts, monkeypatch):
         figure=[{"kind": "curves", "x": "level", "y": "accuracy", "label": ""}],
     )
     summary = results.conclude(table, study)["summary"]
-    assert summary[-1] == {"Deepest level resolved by": "mine", "From its own start": "8"}
+    assert (summary[-1]["Training"], summary[-1]["Reach"]) == ("mine", "8")
     assert "mine" in "".join(pd.concat(draw(study, table).numbers).series)
 
 
 def test_a_window_holds_a_cue_as_long_as_it_sees_it():
     study, table = table_of(
         (ROOT / "examples/window.py").read_text(),
-        {"grid": {"learning_rate": [1]}, "options": {"passes": 600}},
+        {"grid": {"learning_rate": [1]}, "options": {"passes": 600, "gap": 14}},
         kind="cue",
         settings={},
         seeds=1,
-        vary={"gap": [2, 14]},
         figure=[{"x": "accuracy", "label": ""}],
     )
-    assert table.accuracy.tolist() == pytest.approx([1, 0.5], abs=0.1)
-    assert results.conclude(table, study)["summary"][0]["From its own start"] == "2"
+    assert table.solved.tolist()[:2] == [True, True]
+    assert table.query("test_gap == 14").accuracy.item() < 0.7
+    assert results.conclude(table, study)["summary"][0]["Reach"] in ("5", "10")
 
 
 def test_the_episodes_of_a_trainer_have_only_their_answers_as_targets():

@@ -6,13 +6,13 @@ import functools
 import numpy as np
 import pandas as pd
 
-from hcp.analysis.estimates import out_of
 from hcp.backends.operations import NO_TARGET
 from hcp.data.symbols import decode
 from hcp.settings import Settings
-from hcp.studies import rules
-from hcp.studies.rules import Criteria, Fact, Finding, Table, shown_reach, start_name
+from hcp.studies.reach import conclude_along
+from hcp.studies.rules import Criteria, Finding
 from hcp.studies.text_trials import Episodes, TextTrials, Trial
+from hcp.studies.trainers import Predict
 from hcp.studies.trials import Row
 from hcp.training.inspection import probabilities
 from hcp.training.run import Run
@@ -20,6 +20,7 @@ from hcp.training.run import Run
 SYMBOLS = "?ABabwxyz"  # in sorted order, so that a symbol's place here is its number
 QUESTION, ANSWERS, CUES, DISTRACTORS = map(SYMBOLS.index, "?Aaw")  # the first of each sort
 EPISODES_A_SWEEP = 16
+TEST_GAPS = (2, 5, 10, 20, 50, 100, 200, 500)
 TEST_EPISODES = 200
 SOLVED = 0.95  # the share of answers that a seed must get right
 
@@ -51,7 +52,7 @@ def lesson(seed: int, length: int, number: int) -> tuple[np.ndarray, np.ndarray]
     """The text for the sweep of this number, and each position's target.
 
     Only its answers are learned, since all else in it is chance. Its gaps are log-uniform up to the
-    test's, so that short ones can lead the way.
+    longest, so that short ones can lead the way.
     """
     random = np.random.default_rng([seed, 0, number])
     longest = length // EPISODES_A_SWEEP - 2
@@ -79,71 +80,28 @@ class Measure(TextTrials):
         return functools.partial(lesson, trial.seed, len(trial.text))
 
     def merit(self, trial: Trial) -> float:
-        """The share of right answers in new episodes, with frozen weights."""
+        return float(np.mean([row["accuracy"] for row in self.measure(trial)]))
+
+    def measure(self, trial: Trial) -> list[Row]:
+        """A row for each gap up to the longest in training, all with the same weights."""
         predict = trial.predict
         if self.options.get("latch") and trial.initial:
             predict = functools.partial(probabilities, latch(trial.initial))
-        if predict is None:
-            return 0.0
-        random = np.random.default_rng([trial.seed, 1])
-        text = episodes(np.full(TEST_EPISODES, self.options["gap"]), random)
-        asked = np.flatnonzero(text == QUESTION)
-        return float(np.mean(predict(text)[asked].argmax(axis=1) == text[asked + 1]))
+        longest = self.options["gap"]
+        rows = []
+        for gap in [*(gap for gap in TEST_GAPS if gap < longest), longest]:
+            accuracy = _accuracy(predict, gap, trial.seed) if predict else 0.0
+            row = {"test_gap": gap, "accuracy": accuracy, "solved": accuracy >= SOLVED}
+            rows.append(row | {"one_step": trial.is_one_step})
+        return rows
 
-    def measure(self, trial: Trial) -> list[Row]:
-        accuracy = self.merit(trial)
-        return [{"gap": self.options["gap"], "accuracy": accuracy, "solved": accuracy >= SOLVED}]
+
+def _accuracy(predict: Predict, gap: int, seed: int) -> float:
+    """The share of right answers in new episodes."""
+    text = episodes(np.full(TEST_EPISODES, gap), np.random.default_rng([seed, 1]))
+    asked = np.flatnonzero(text == QUESTION)
+    return float(np.mean(predict(text)[asked].argmax(axis=1) == text[asked + 1]))
 
 
 def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
-    """Whether one-step clones reach the largest gap from every start, from some or from none."""
-    table = rules.with_own_starts(table, "gap")
-    reaches = rules.reaches(table, "gap")
-    largest = int(table.gap.max())
-    at_largest = table[table.gap == largest]
-    trained = at_largest[at_largest.latch.ne(True)]
-    solvers = [label for label, solved in _solved(trained) if rules.is_reliable(solved)]
-    clones = _one_step_clones(table).condition.unique()
-    by_start = reaches.loc[clones].max().dropna()  # the best of the clones' reaches
-    best_starts = by_start.index[(by_start == by_start.max()) & (by_start > 0)]
-    clones_solved = [solved for _, solved in _solved(_one_step_clones(at_largest))]
-    facts: dict[str, Fact] = {
-        "longest": {str(label): shown_reach(gap) for label, gap in reaches.max(axis=1).items()},
-        "largest": largest,
-        "solvers": list(dict.fromkeys(solvers)),
-        "first": shown_reach(next(iter(by_start), 0)),
-        "best": shown_reach(by_start.max()),
-        "best_start": [start_name(start) for start in best_starts],
-        "seeds": out_of(max(clones_solved, key=sum, default=[])),
-    }
-
-    if not len(clones):
-        outcome = "no_clones"
-    elif not solvers:
-        outcome = "broken"
-    elif (by_start == largest).all():
-        outcome = "always"
-    else:
-        outcome = "sometimes" if (by_start == largest).any() else "never"
-    summary = rules.table_of_reaches(reaches, "Longest gap reliably held by")
-    detail = Finding("solved" if solvers else "unsolved", {"largest": largest}, _by_gap(table))
-    return Finding(outcome, facts, summary, detail)
-
-
-def _one_step_clones(table: pd.DataFrame) -> pd.DataFrame:
-    is_one_step = rules.is_one_step(table) & table.through_time.ne(True)
-    return table[(table.model == "clones") & is_one_step]
-
-
-def _solved(table: pd.DataFrame) -> list[tuple[str, pd.Series]]:
-    """Which seeds succeed, for each condition from each start, with the condition's name."""
-    groups = table.groupby(["condition", "initialisation"], sort=False)
-    return [(str(label), rows.solved) for (label, _), rows in groups]
-
-
-def _by_gap(table: pd.DataFrame) -> Table:
-    return [
-        {"Training": f"{label}, from {start_name(start)}"}
-        | {f"Gap {gap!s}": out_of(solved) for gap, solved in rows.groupby("gap").solved}
-        for (start, label), rows in table.groupby(["initialisation", "condition"], sort=False)
-    ]
+    return conclude_along(table, "test_gap", "Gap")

@@ -3,36 +3,43 @@
 import numpy as np
 import pandas as pd
 
-from hcp.analysis.estimates import mean, number
 from hcp.data.conflicts import one_conflict
 from hcp.data.symbols import encode
 from hcp.settings import Settings
-from hcp.studies import rules
-from hcp.studies.condition import TRAINER
-from hcp.studies.rules import Criteria, Fact, Finding, shown_reach, start_name
+from hcp.studies.reach import conclude_along
+from hcp.studies.rules import Criteria, Finding
 from hcp.studies.text_trials import TextTrials, Trial, losses_of
 from hcp.studies.trials import Row
 from hcp.training.inspection import hidden_states
 from hcp.training.run import Run
 
+SURE = 0.8  # the probability that both successors need. A win by a hair does not count.
 CAPACITY_STEPS = 4000
 SMALLEST_TRACE = 1e-7  # float32 shows no smaller difference of states
 
 
 class Measure(TextTrials):
     recalls = False
+    rounds = (1,)  # many a run that succeeds is still at chance after a quarter
 
     def task(self, settings: Settings, seed: int) -> tuple[str, Settings]:
         text = one_conflict(self.options["level"], seed)
         return text, self.within_budget(settings, text)
 
     def merit(self, trial: Trial) -> float:
-        _, loss = _at_conflict(trial)
-        return -loss
+        """Whether it is resolved, and then how nearly. A loss would prefer a safe guess."""
+        _, losses = _at_conflict(trial)
+        lesser = float(np.exp(-losses.max()))
+        return (lesser > SURE) + lesser / 10
 
     def measure(self, trial: Trial) -> list[Row]:
-        accuracy, loss = _at_conflict(trial)
-        row = {"accuracy": accuracy, "solved": accuracy == 1, "conflict_loss": loss}
+        accuracy, losses = _at_conflict(trial)
+        row = {
+            "accuracy": accuracy,
+            "solved": np.exp(-losses.max()) > SURE,
+            "conflict_loss": losses.mean(),
+            "one_step": trial.is_one_step,
+        }
         for stage, run in (("before", trial.initial), ("after", trial.trained)):
             row[f"capacity_{stage}"] = capacity(run) if run else np.nan
             row[f"trace_{stage}"] = trace(run, trial.text) if run else np.nan
@@ -44,15 +51,15 @@ def _ends(text: str) -> list[int]:
     return [text.index("?"), text.rindex("?")]
 
 
-def _at_conflict(trial: Trial) -> tuple[float, float]:
-    """The share of the two successors that frozen weights predict, and their mean loss."""
+def _at_conflict(trial: Trial) -> tuple[float, np.ndarray]:
+    """The share of the two successors that frozen weights predict, and the loss of each."""
     if trial.predict is None:
-        return 0.0, np.inf
+        return 0.0, np.full(2, np.inf)
     ends = _ends(trial.text)
     chances = trial.predict(trial.numbers)[ends]
     targets = trial.numbers[1:][ends]
     accuracy = np.mean(chances.argmax(axis=1) == targets)
-    return float(accuracy), float(losses_of(chances, targets).mean())
+    return float(accuracy), losses_of(chances, targets)
 
 
 def trace(run: Run, text: str) -> float:
@@ -81,85 +88,4 @@ def capacity(run: Run) -> float:
 
 
 def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
-    """Whether the start or the number of clones moves the reach further."""
-    table = rules.with_own_starts(table, "level")
-    reaches = rules.reaches(table, "level")
-    ours = table[table.model != TRAINER]
-    one_step = ours[rules.is_one_step(ours) & ours.reservoir.ne(True)]
-    learners = list(one_step.condition.unique())
-    clones = list(one_step.condition[one_step.model == "clones"].unique())
-
-    # A move is counted in steps along the levels that were tried.
-    levels = np.unique([0, *table.level])
-    steps = reaches.map(levels.searchsorted, na_action="ignore")
-    by_start = (steps.max(axis=1) - steps.min(axis=1)).max()
-    by_clones = (steps.loc[learners].max() - steps.loc[learners].min()).max()
-    if len(learners) < 2 or ours.initialisation.nunique() < 2:
-        outcome = "alone"
-    elif by_start == by_clones:
-        outcome = "neither"
-    else:
-        outcome = "start" if by_start > by_clones else "clones"
-
-    deepest = reaches.max().max()
-    winners = {}
-    for label, own in reaches.iterrows():
-        starts = own.index[own == deepest]
-        if deepest > 0 and len(starts):
-            winners[str(label)] = ", ".join(map(start_name, starts))
-    facts: dict[str, Fact] = {
-        "deepest": shown_reach(deepest),
-        "winner": winners,
-        "clones_first": shown_reach(reaches.loc[clones].max().iloc[0]),
-        "clones_best": shown_reach(reaches.loc[clones].max().max()),
-    }
-    summary = rules.table_of_reaches(reaches, "Deepest level resolved by")
-    return Finding(outcome, facts, summary, _learned_memory(ours, reaches, learners))
-
-
-def _learned_memory(table: pd.DataFrame, reaches: pd.DataFrame, learners: list[str]) -> Finding:
-    """Whether one-step training, from the first start, creates memory that was not there.
-
-    Each training is judged at the deepest level that it resolves, or else at the lowest.
-    """
-    first = reaches.columns[0]
-    reservoirs = list(table.condition[table.reservoir.eq(True)].unique())
-    reservoir_reach = reaches.loc[reservoirs, first].max()
-    summary = []
-    separating = []
-    creating = []
-    for (start, label), all_levels in table.groupby(["initialisation", "condition"], sort=False):
-        reach = reaches[start][str(label)]
-        rows = all_levels[all_levels.level == max(reach, all_levels.level.min())]
-        gain = mean(rows.trace_after - rows.trace_before, comparisons=max(1, len(learners)))
-        if start == first and label in learners and gain.low > 0:
-            separating.append(str(label))
-            if reach > reservoir_reach:
-                creating.append(str(label))
-        summary.append(
-            {
-                "Training": f"{label}, from {start_name(start)}",
-                "At level": f"{rows.level.iloc[0]:,}",
-                "Distance of the two states": _change(10**rows.trace_before, 10**rows.trace_after),
-                "Steps of new input recalled": _change(rows.capacity_before, rows.capacity_after),
-            }
-        )
-
-    if not (learners and reservoirs):
-        outcome = "alone"
-    elif creating:
-        outcome = "creates"
-    else:
-        outcome = "separates" if separating else "neither"
-    facts: dict[str, Fact] = {
-        "start": start_name(first),
-        "creating": creating,
-        "separating": separating,
-    }
-    return Finding(outcome, facts, summary)
-
-
-def _change(before: pd.Series, after: pd.Series) -> str:
-    """The two medians, to two significant digits."""
-    medians = [float(f"{values.median():.2g}") for values in (before, after)]
-    return " to ".join(map(number, medians))
+    return conclude_along(table, "level", "Level")
