@@ -1,6 +1,7 @@
 """The folder of `compare` or `study`: the workflow trains in it, and its report lies on top."""
 
 import contextlib
+import inspect
 import io
 import os
 import pickle
@@ -8,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -27,6 +29,7 @@ from hcp.studies.cells import Cell
 from hcp.studies.condition import PICKLED, file_of
 from hcp.studies.results import FinishedCell
 from hcp.studies.spec import Study
+from hcp.studies.trainers import is_users
 from hcp.validation import of_type, plain
 
 FILES = ("report.html", "figure.png", "summary.csv", "runs.parquet")
@@ -70,8 +73,9 @@ class StudyFolder:
         content = io.BytesIO()
         pickle.dump((Path.cwd(), [os.path.abspath(one) for one in sys.path]), content)  # noqa: PTH100
         try:
-            cloudpickle.dump(function, content)
-            # A module's function is sent by its name, without what was attached to it since.
+            with _sent_as_it_is(inspect.getmodule(getattr(function, "func", function))):
+                cloudpickle.dump(function, content)
+            # A library's function is sent by its name, without what was attached to it since.
             cloudpickle.dump(getattr(function, "grid", {}), content)
         except Exception as error:
             raise HcpError(
@@ -129,3 +133,16 @@ class StudyFolder:
             with make_way(path, self.path):
                 write_bytes(path, content)
         write_receipt(path, self.path, written=file_digest(path))
+
+
+@contextlib.contextmanager
+def _sent_as_it_is(module: ModuleType | None) -> Iterator[None]:
+    """Pickle the code and values of a user's module as they are in memory, and not its name."""
+    is_own = is_users(getattr(module, "__file__", None) or "")
+    if is_own:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        yield
+    finally:
+        if is_own:
+            cloudpickle.unregister_pickle_by_value(module)

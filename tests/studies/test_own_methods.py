@@ -77,6 +77,23 @@ def test_a_function_made_in_this_process_is_compared_on_a_sequence_as_given(tmp_
     assert pd.read_csv("out/summary.csv").method.tolist() == summary.index.tolist()
 
 
+ORDER = 1
+
+
+def of_this_module(numbers, symbols, seed):
+    counts = {}
+    exec(COUNTS, counts)
+    yield from counts["train"](numbers, symbols, seed, ORDER)
+
+
+@pytest.mark.slow
+def test_a_modules_function_runs_with_its_values_as_they_are_now(monkeypatch):
+    monkeypatch.setitem(globals(), "ORDER", 5)
+    only = {"level": 4, "case": "from a ring with tanh"}
+    summary = hcp.study("depth", methods={"mine": of_this_module}, seeds=1, only=only)
+    assert summary.set_index("Training").Reach["mine"] == "4 or more"
+
+
 def test_a_method_stands_beside_the_published_rows_and_a_cell_of_ours_is_checked(
     tmp_path, published
 ):
