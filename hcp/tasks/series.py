@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from hcp.data.calendars import Calendar, Series
-from hcp.data.readers.series import as_series, read_series
+from hcp.data.calendars import Calendar
+from hcp.data.readers.series import Series, as_series, read_series
 from hcp.errors import HcpError
 from hcp.settings import Settings
 from hcp.tasks.model import MAX_STEPS, Candidates, Tally, TaskModel
@@ -149,7 +149,7 @@ class Forecaster(TaskModel):
             time = "none" if str(self.settings.time).lower() == "none" else None
             return as_series(history, self.settings.replace(time=time))
         known = np.array(self.codec["recent"], float) if "recent" in self.codec else None
-        calendar = Calendar.restored(self.codec["calendar"]) if "calendar" in self.codec else None
+        calendar = Calendar(**self.codec["calendar"]) if "calendar" in self.codec else None
         return known, calendar
 
     def _smoothed(self, known: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:

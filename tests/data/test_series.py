@@ -137,8 +137,8 @@ LAYOUTS = {
         "t,v\n" + rows(lambda n: f"{n},{n if n < 24 else ''}", 80),
         "24",
     ),
-    "a title with a number": ("Sales, 2024\nshop,v\n" + rows("#{0}a,{0}".format), None),
-    "a heading in a comment": ("# t v\n" + rows("{0}.5  {0}".format), "24.5"),
+    "a title with a number": ("Sales, 2024\nshop,v\n" + rows("#a{0},{0}".format), None),
+    "a comment for a heading": ("# t v\n" + rows("{0}.5  {0}".format), "24.5"),
     "a countdown": ("days,v\n,kg\n" + rows(lambda n: f"{24 - n},{n}") + "Total,276\n", "0"),
     "a counter with no heading": (",v\n" + rows("{0},{0}".format), "24"),
     "a heading with time in it": ("lap,lap time\n" + rows("{0},{0}".format), "24"),
@@ -183,13 +183,18 @@ LAYOUTS = {
         "v,a\n" + rows(lambda n: f"{23 - n},{202212 - n % 12 - 100 * (n // 12)}"),
         "2023-01-01",
     ),
-    "split years": (
-        "a,v\n" + rows(lambda n: f"{2013 - n}/{(14 - n) % 100:02},{23 - n}"),
-        "2014-01-01",
-    ),
     "centuries": ("a,v\n" + rows(lambda n: f"{1700 + 10 * n}.0,{n}"), "1940-01-01"),
     "years and small values": ("year,mm\n" + rows(lambda n: f"{2000 + n},{n}"), "2024-01-01"),
-    "a day of export": ("v,on\n" + rows("{},2024-05-01".format), None),
+    "a day of export": ("on,v\n" + rows("2024-05-01,{}".format), None),
+    "notes that are all empty": (
+        "day,v,notes\n" + rows(lambda n: f"2024-01-{n + 1},{n} USD,"),
+        "2024-01-25",
+    ),
+    "a wider table above": (
+        "lat,lon,height\n52.5,13.4,38\n\nday,v\n" + rows(lambda n: f"2024-01-{n + 1},{n}"),
+        "2024-01-25",
+    ),
+    "full-width digits": ("t,v\n" + rows("{0},{0}.0".format).replace("3.", "３．"), "24"),
     "a line break in a note": ("note,v\n" + rows('"one\ntwo",{}'.format), None),
 }
 
@@ -216,7 +221,7 @@ def test_one_message_says_what_was_read_and_names_what_was_passed_over(read, cap
     assert series.values.tolist() == list(range(30))
     assert series.calendar.following(1) == ["2024-02-12"]
     (message,) = caplog.messages
-    facts = ["'close'", "'day'", "30 values", "2024-01-01 to 2024-02-09", "1 day", "3 row(s)"]
+    facts = ["'close'", "'day'", "30 values", "2024-01-01 to 2024-02-09", "1 day", "7 lines"]
     for fact in [*facts, "1 ('Prices')", "3 ('11:34,29.5')", "17 ('Subtotal,245')", "38 ('Total"]:
         assert fact in message
 
@@ -228,8 +233,39 @@ def test_only_dates_or_the_setting_time_reorder_the_rows(read):
     newest_first = table(pd.date_range("2024-01-01", periods=24)[::-1])
     assert read(newest_first).values.tolist() == list(range(24))[::-1]
     assert read(newest_first, time="none").values.tolist() == list(range(24))
-    clock = "at,v\n" + rows(lambda n: f"10:{59 - n},{n}")
-    assert read(clock, time="at").values.tolist() == list(range(24))[::-1]
+    loan = "balance,v\n" + rows(lambda n: f"{30_000 - 25 * n},{n}")
+    assert read(loan, column="v").values.tolist() == list(range(24))
+
+
+@pytest.mark.parametrize(
+    "form", ["%b %Y", "%Y %b", "%b-%y", "%d%b%Y", "%Y.%m.%d", "%m.%Y", "%Ym%m"]
+)
+@pytest.mark.parametrize("case", [str.upper, str.lower])
+def test_dates_that_look_like_numbers_or_codes_order_the_rows(read, form, case):
+    months = pd.date_range("2019-01-01", periods=24, freq="MS")
+    series = read(case(table(months[::-1], form)))
+    assert series.values.tolist() == list(range(24))[::-1]
+    assert series.calendar.following(1) == ["2021-01-01"]
+
+
+@pytest.mark.parametrize("value", ["", "NA", "12 kg", "<0.5"])
+@pytest.mark.parametrize(
+    "form", ["{n},{v}", "{v},{n}", "19{n:02},{v}", "0.{square},{v}", "2024-01-{day},{n},{v}"]
+)
+def test_the_times_are_not_read_in_place_of_values_that_are_absent(read, form, value):
+    heading = form.format(n=0, square=0, day=0, v="v").split(",")
+    names = [name if name == "v" else f"t{n}" for n, name in enumerate(heading)]
+    body = rows(lambda n: form.format(n=n, square=n * n, day=n + 1, v=value))
+    with pytest.raises(HcpError, match=r"`column`.*'v'"):
+        read(",".join(names) + "\n" + body)
+    with pytest.raises(HcpError, match=r"'v' has no numbers|not a number"):
+        read(",".join(names) + "\n" + body, column="v")
+
+
+@pytest.mark.parametrize("values", [np.nan, None, "high"])
+def test_nor_in_a_data_frame_or_beside_words(values):
+    with pytest.raises(HcpError, match=r"`column`.*'t', 'v'"):
+        as_series(pd.DataFrame({"t": range(24), "v": values}), Settings())
 
 
 def test_a_later_column_counts_the_rows_only_if_it_has_no_flaw(read):
@@ -307,18 +343,18 @@ def dated(form):
 
 
 SWAPPABLE = "date,v\n" + rows(lambda n: f"{n // 12 + 1}/{n % 12 + 1}/2024,{n}")
-OPPOSITE = "a,b,v\n" + rows(lambda n: f"2024-01-{n + 1},2024-03-{30 - n},{n}")
 ASKED = [
     ("v\n" + rows(lambda n: f'"1,{100 + n}"'), "1100 if `decimal` is point, and 1.1 if", "point"),
     ("t;v\n" + rows(lambda n: f"{n};1.{n:03}"), "1 if `decimal` is point, and 1000 if", "comma"),
     ("a,b\n" + rows(lambda n: f"{n % 5},{n % 7}"), "`column`.*'a', 'b'", "b"),
-    (OPPOSITE, "'a' and 'b'.*`time`", "b"),
+    ("v,v\n" + rows(lambda n: f"{n % 5},{n % 7}"), "`column`.*'1', '2'", "2"),
+    ("a,v\n" + rows(lambda n: f"{1990 + n}/{91 + n},{n}"), "Line 3 .* no time.*`time`", "none"),
     (
         "date,shop,v\n" + rows(lambda n: f"2024-01-{n // 2 + 1},x,{n}"),
         "Lines 2 and 3.*`time`",
         "none",
     ),
-    ("mois,v\n" + rows(lambda n: f"mars {2024 - n},{n}"), "Line 2 .* no time.*`time`", "none"),
+    ("mois,v\n" + rows(lambda n: f"mars {2024 - n},{n}"), "Line 3 .* no time.*`time`", "none"),
     (dated(str).replace("01-09", "13-09"), "Line 10 .* no time.*`time`", "none"),
     (dated(str).replace("01-24", "02-24"), "31 of the series' 55 steps.*`time`", "none"),
     (
@@ -365,9 +401,9 @@ REFUSED = [
     (ACROSS, {}, "years down and months across"),
     ("t,v\n1,1\n", {"column": "w"}, "`column` is 'w'.*'t', 'v'"),
     ("t,v\n1,1\n", {"time": "w", "column": "v"}, "`time` is 'w'.*'t'"),
-    ("v,v\n1,1\n", {"column": "v"}, "just one"),
+    ("v,v\n1,1\n", {"column": "v"}, "one of ..1., .2."),
     ("t,v\n1,1e999\n2,1\n", {}, "line 2 is infinite"),
-    ("t,v\n", {}, "No column holds numbers"),
+    ("t,v\n", {}, "`column`"),
 ]
 
 
