@@ -66,6 +66,11 @@ class Calendar(NamedTuple):
         return f"{self.step:g} month(s)" if self.unit == "months" else f"{self.step:g}"
 
 
+class Series(NamedTuple):
+    values: np.ndarray  # one a step, and NaN where it is missing
+    calendar: Calendar | None
+
+
 def runs_at_night(dates: pd.Series) -> bool:
     """Whether some are in the hours in which clocks are changed."""
     return bool(dates.dt.hour.between(1, 3).any())

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from hcp.data.calendars import Calendar
-from hcp.data.readers.series import Series, as_series, read_series
+from hcp.data.calendars import Calendar, Series
+from hcp.data.readers.series import as_series, read_series
 from hcp.errors import HcpError
 from hcp.settings import Settings
 from hcp.tasks.model import MAX_STEPS, Candidates, Tally, TaskModel

@@ -140,6 +140,7 @@ LAYOUTS = {
     "a title with a number": ("Sales, 2024\nshop,v\n" + rows("#a{0},{0}".format), None),
     "a comment for a heading": ("# t v\n" + rows("{0}.5  {0}".format), "24.5"),
     "a countdown": ("days,v\n,kg\n" + rows(lambda n: f"{24 - n},{n}") + "Total,276\n", "0"),
+    "a row in a comment": ("t,v\n" + rows("{0},{0}".format).replace("\n9,", "\n#8.5,1\n9,"), "24"),
     "a counter with no heading": (",v\n" + rows("{0},{0}".format), "24"),
     "a heading with time in it": ("lap,lap time\n" + rows("{0},{0}".format), "24"),
     "a heading like money": ("DAY,ABC40\n" + rows(lambda n: f"2024-01-{n + 1},{n}"), "2024-01-25"),
@@ -397,13 +398,14 @@ REFUSED = [
     ("v\n99²\n" + rows(str), {}, "Line 2 has '99²'"),
     ("t,v\n1,1\n2,1,5\n3,1\n", {}, "Line 3 has more or fewer cells"),
     ("t a b\n1 1 2\n2   2\n3 1 2\n", {"column": "a"}, "Line 3 has more or fewer cells"),
-    ("v,note\n" + rows(lambda n: f'{n},"oh' if n == 19 else f"{n},"), {}, "line 21 does not end"),
+    ("v,note\n" + rows(lambda n: f'{n},"oh' if n == 19 else f"{n},"), {}, "Line 21 has a stray"),
     (ACROSS, {}, "years down and months across"),
     ("t,v\n1,1\n", {"column": "w"}, "`column` is 'w'.*'t', 'v'"),
     ("t,v\n1,1\n", {"time": "w", "column": "v"}, "`time` is 'w'.*'t'"),
     ("v,v\n1,1\n", {"column": "v"}, "one of ..1., .2."),
     ("t,v\n1,1e999\n2,1\n", {}, "line 2 is infinite"),
     ("t,v\n", {}, "`column`"),
+    ("# no rows\n", {}, "`column`"),
 ]
 
 

@@ -74,7 +74,7 @@ def as_numbers(cells: pd.Series, decimal: str | None, point_is_usual: bool) -> p
         )
     in_doubt = not point_is_usual or bare.str.contains(",").any()
     if in_doubt and other.notna().all() and (best != other).any():
-        line = (best != other).idxmax()
+        line = best.index[best != other][0]
         raise HcpError(
             f"{cells[line]!r} in line {line} is {best[line]:.12g} if `decimal` is point, and "
             f"{other[line]:.12g} if it is comma. One mark may be for thousands: set `decimal`."

@@ -3,12 +3,12 @@
 import logging
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hcp.data.calendars import Calendar, place
+from hcp.data.calendars import Series, place
 from hcp.data.readers.cells import as_numbers, as_text, kind, plain_numbers, sentinels, usual_kind
 from hcp.data.readers.table import Table, distinct, read_table
 from hcp.data.readers.text import passed_over, read_text
@@ -19,11 +19,6 @@ from hcp.settings import Settings
 log = logging.getLogger(__name__)
 MOST_MISSING, LARGEST = 0.1, 1e100
 _ACROSS = " A layout such as years down and months across cannot be read: write one value a row."
-
-
-class Series(NamedTuple):
-    values: np.ndarray  # one a step, and NaN where it is missing
-    calendar: Calendar | None
 
 
 def read_series(path: Path, settings: Settings) -> Series:
@@ -95,7 +90,8 @@ def _chosen_columns(rows: pd.DataFrame, settings: Settings) -> tuple[str, Times 
     candidates = [name for name in rows.columns if usual_kind(rows[name]) == "number"]
     if settings.column is not None:
         candidates = [_named("column", settings.column, rows)]
-    others, times = rows.drop(columns=candidates) if len(candidates) == 1 else rows, None
+    others = rows.drop(columns=candidates) if len(candidates) == 1 else rows
+    times = None
     if settings.time is None:
         times = find_times(others, rows.columns[0], settings.dates)
     elif settings.time.lower() != "none":
@@ -132,7 +128,7 @@ def _in_order(times: Times, rows: pd.DataFrame, name: str, chosen: bool) -> tupl
     stamps, written = times.values.dropna(), rows[times.columns[0]]
     valued = rows.index[as_text(rows[name]).str.contains(r"\d")]
     for line in valued[1:-1].difference(stamps.index):  # a live quote or a total may be at an end
-        if stamps.empty or re.search(r"\d", str(written[line])):
+        if stamps.empty or re.match(r"[^#]*\d", str(written[line])):
             raise HcpError(
                 f"Line {line} has {written[line]!r}, which is no time like the others. Write "
                 "dates as 2024-01-31, or set `time` to none for the file's order."
@@ -155,11 +151,8 @@ def _in_order(times: Times, rows: pd.DataFrame, name: str, chosen: bool) -> tupl
 
 def _without_words_around(cells: pd.Series) -> pd.Series:
     """Without the rows above and below the values, such as a unit or a source."""
-    first, last = (
-        next((line for line, cell in rows.items() if kind(cell) in ("number", "other")), 0)
-        for rows in (cells, cells[::-1])
-    )
-    return cells.loc[first:last]
+    like_a_value = cells.map(kind).isin(["number", "other"])
+    return cells[like_a_value.cummax() & like_a_value[::-1].cummax()[::-1]]
 
 
 def _without_totals(values: pd.Series) -> pd.Series:

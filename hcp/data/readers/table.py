@@ -29,7 +29,7 @@ def read_table(text: str, wanted: str | None) -> Table:
     separator = _separator(lines[(lines != "") & ~is_comment])
     rows = _split(lines.mask(is_comment, ""), separator)
     first = usual_kind(pd.Series([row[0] for row in rows.values()], dtype=object))
-    width = statistics.median_high([len(row) for row in rows.values()] or [0])
+    width = statistics.median_high([len(row) for row in rows.values()] or [1])
     heading = _heading(rows, first, width, wanted)
     names = rows.pop(heading, [""] * width)
     below = {line: row for line, row in rows.items() if line > heading and row != names}
@@ -76,9 +76,7 @@ def _split(lines: pd.Series, separator: str) -> dict[int, list[str]]:
             rows[line] = [cell.strip() for cell in row]
             line = reader.line_num + 1
     except csv.Error:
-        raise HcpError(
-            f"A cell in line {line} does not end at a quotation mark. Add one."
-        ) from None
+        raise HcpError(f"Line {line} has a stray quotation mark. Remove or close it.") from None
     return {line: row for line, row in rows.items() if row}
 
 

@@ -12,6 +12,7 @@ from hcp.errors import HcpError
 _ZONE = r"(?<=:\d\d)(\.\d+)? ?(Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?)$"
 _THREE_NUMBERS = r"^(\d\d?)[-./](\d\d?)[-./](\d{4}|\d\d)\b,?"
 _ORDERS = {"dmy": r"\3-\2-\1", "mdy": r"\3-\1-\2", "ymd": r"\1-\2-\3"}
+_QUARTERS = {"1": "-01", "2": "-04", "3": "-07", "4": "-10"}
 _FORMATS = ["ISO8601", "%Y%m", "%y-%m-%d", "%y-%m-%d %H:%M", "%y-%m-%d %H:%M:%S", "%b-%y", "%y-%b"]
 _FORMATS += ["%b %y", "%d-%b-%y", "%d%b%Y", "%m/%Y", "%m.%Y", "%YM%m", "%Y M%m", "%G-W%V-%u"]
 
@@ -97,7 +98,7 @@ def _written_dates(text: pd.Series, order: str | None) -> pd.Series:
     most = max(dates.count() for dates in readings.values())
     best = {name: dates for name, dates in readings.items() if dates.count() == most}
     if {"dmy", "mdy"} <= best.keys() and not best["dmy"].rank().equals(best["mdy"].rank()):
-        line = (best["dmy"].rank() > best["mdy"].rank()).idxmax()
+        line = text.index[best["dmy"].rank() > best["mdy"].rank()][0]
         raise HcpError(
             f"In {text[line]!r} (line {line}), day and month could be swapped, and that would "
             "change the order of the rows. Set `dates` to dmy or mdy."
@@ -122,9 +123,7 @@ def _parsed(text: pd.Series) -> pd.Series:
     if sample_of(text).str.contains("[WQq]").any():  # a week or a quarter stands for its first day
         text = text.str.replace(r"^(\d{4}-W\d\d)$", r"\1-1", regex=True)
         text = text.str.replace(r"^(Q[1-4])\W?(\d{4})$", r"\2\1", regex=True)
-        text = text.str.replace(
-            r"\W?[Qq]([1-4])$", lambda q: f"-{3 * int(q[1]) - 2:02}", regex=True
-        )
+        text = text.str.replace(r"\W?[Qq]([1-4])$", lambda match: _QUARTERS[match[1]], regex=True)
     sample = sample_of(text[text != ""])
     for form in [*_FORMATS, "mixed"]:
         if _in_format(sample, form).count() > len(sample) / 2:
