@@ -1,7 +1,7 @@
 """Twelve-step forecasts of real series, against a rule of thumb and exponential smoothing."""
 
 import functools
-import importlib
+import importlib.util
 import itertools
 import logging
 import time
@@ -23,7 +23,7 @@ STEPS, ORIGINS = 12, 6
 
 class Real(NamedTuple):
     name: str
-    source: str  # a file in `series/` below the data folder, or a data set of statsmodels
+    source: str  # a file in `series/` below the data folder, or a package's data set
     column: str
     year: int  # steps
     regular: bool  # whether it has a trend or a season
@@ -36,11 +36,21 @@ SERIES = [
     Real("Pacific temperature", "elnino", "temperature", 12, True, True),
     Real("US real GDP", "macrodata", "realgdp", 4, True, True),
     Real("Sunspots", "sunspots", "SUNACTIVITY", 1, False, True),
-    Real("Melbourne's daily minimum", "daily-min-temperatures.csv", "Temp", 365, True, False),
-    Real("US consumer prices", "macrodata", "cpi", 4, True, False),
-    Real("US unemployment", "macrodata", "unemp", 4, False, False),
-    Real("German inflation", "interest_inflation", "Dp", 4, True, False),
-    Real("The Nile's flow", "nile", "volume", 1, False, False),
+    Real("Melbourne's daily minimum", "daily-min-temperatures.csv", "Temp", 365, True, True),
+    Real("US consumer prices", "macrodata", "cpi", 4, True, True),
+    Real("US unemployment", "macrodata", "unemp", 4, False, True),
+    Real("German inflation", "interest_inflation", "Dp", 4, True, True),
+    Real("The Nile's flow", "nile", "volume", 1, False, True),
+    Real("Electrical equipment", "elec_equip", "STS.M.I7.W.TOVT.NS0016.4.000", 12, True, False),
+    Real("Danish real money", "danish_data", "lrm", 4, True, False),
+    Real("Danish bond rate", "danish_data", "ibo", 4, False, False),
+    Real("US construction jobs", "vega:us-employment", "construction", 12, False, False),
+    Real("US government jobs", "vega:us-employment", "government", 12, False, False),
+    Real("Seattle's daily maximum", "vega:seattle-weather", "temp_max", 365, True, False),
+    Real("Seattle's wind", "vega:seattle-weather", "wind", 365, True, False),
+    Real("IBM's share price", "vega:stocks", "price", 12, False, False),
+    Real("US miles driven", "vega:driving", "miles", 1, True, False),
+    Real("English wheat price", "vega:wheat", "wheat", 1, False, False),
 ]
 
 
@@ -51,6 +61,13 @@ def load(real: Real, data_dir: str | None) -> pd.Series | None:
         if not path.exists():
             return None
         values = read_series(path, settings).values
+    elif real.source.startswith("vega:"):
+        if not importlib.util.find_spec("vega_datasets"):
+            return None
+        frame = importlib.import_module("vega_datasets").data(real.source.removeprefix("vega:"))
+        if real.source == "vega:stocks":
+            frame = frame[frame.symbol == "IBM"]
+        values = frame[real.column].to_numpy(float)
     else:
         frame = importlib.import_module(f"statsmodels.datasets.{real.source}").load_pandas().data
         if real.source == "elnino":
@@ -98,14 +115,14 @@ def error(method: Callable[..., Any], series: pd.Series, year: int) -> float:
     return float(np.sqrt(np.nanmean(np.square(misses))))
 
 
-def report(data_dir: str | None, only_tuning: bool = False) -> None:
+def report(data_dir: str | None) -> None:
     logging.getLogger("hcp").setLevel(logging.ERROR)
     table("Series", "Tuned on", "hcp", "Simple rule", "Holt-Winters", "Ratio", "CPU seconds a fit")
     ratios: dict[bool, list[float]] = {True: [], False: []}
-    for real in (real for real in SERIES if real.tuned_on or not only_tuning):
+    for real in SERIES:
         series = load(real, data_dir)
         if series is None:
-            row(real.name, "", f"no series/{real.source} in the data folder", "", "", "", "")
+            row(real.name, "", f"{real.source} was not found", "", "", "", "")
             continue
         started = time.process_time()
         own = error(ours, series, real.year)
