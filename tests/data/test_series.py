@@ -259,7 +259,7 @@ def test_the_times_are_not_read_in_place_of_values_that_are_absent(read, form, v
     body = rows(lambda n: form.format(n=n, square=n * n, day=n + 1, v=value))
     with pytest.raises(HcpError, match=r"`column`.*'v'"):
         read(",".join(names) + "\n" + body)
-    with pytest.raises(HcpError, match=r"'v' has no numbers|not a number"):
+    with pytest.raises(HcpError, match=r"'v' .* all a gap|not a number"):
         read(",".join(names) + "\n" + body, column="v")
 
 

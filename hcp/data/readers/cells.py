@@ -59,6 +59,8 @@ def plain_numbers(column: pd.Series) -> pd.Series:
 
 def as_numbers(cells: pd.Series, decimal: str | None, point_is_usual: bool) -> pd.Series:
     """NaN where one is missing. The column must leave no doubt of its unit and decimal mark."""
+    if point_is_usual and decimal != "comma" and cells.str.fullmatch(r"-?\d+\.?\d*").all():
+        return cells.astype(float)  # the commonest case, read several times as fast
     kinds = cells.map(kind)
     written = cells[kinds == "number"]
     _require_one_unit(written)

@@ -76,7 +76,7 @@ def _from_table(table: Table, settings: Settings) -> Series:
             said.append(f"{mark:g} counts as missing.")
         values = values if times else _without_totals(values)
     if not values.count():
-        raise HcpError(f"The column {name!r} has no numbers. Write one a row, such as 12.5.")
+        raise HcpError(f"The column {name!r} is too short, or all a gap. Write a number a row.")
     values = values.loc[values.first_valid_index() : values.last_valid_index()]
     series, account = _on_steps(values, times.values[values.index] if times else None)
     said += account + passed_over(table.lines.drop(values.index).to_dict())
