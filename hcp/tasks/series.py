@@ -149,7 +149,7 @@ class Forecaster(TaskModel):
             time = "none" if str(self.settings.time).lower() == "none" else None
             return as_series(history, self.settings.replace(time=time))
         known = np.array(self.codec["recent"], float) if "recent" in self.codec else None
-        calendar = Calendar.restored(self.codec["calendar"]) if "calendar" in self.codec else None
+        calendar = Calendar(**self.codec["calendar"]) if "calendar" in self.codec else None
         return known, calendar
 
     def _smoothed(self, known: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
