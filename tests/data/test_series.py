@@ -435,3 +435,13 @@ def test_pandas_objects_are_placed_on_their_calendar_too():
         [None if np.isnan(value) else value for value in expected],
     ):
         np.testing.assert_array_equal(as_series(data, Settings()).values, expected)
+
+
+@pytest.mark.parametrize(
+    "form", ["{0}/{1:02}", "{0}-{1:02}", "FY{0}", "FY {0}/{1:02}", "{0}/20{1:02}"]
+)
+def test_fiscal_years_are_years_and_no_months(read, form):
+    lines = [f"{form.format(2000 + n, n + 1)},{n * n}" for n in range(12)]
+    series = read("\n".join(["year,v", *reversed(lines)]))
+    assert series.values.tolist() == [n * n for n in range(12)]
+    assert series.calendar.following(1) == ["2012-01-01"]

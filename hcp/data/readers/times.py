@@ -11,10 +11,21 @@ from hcp.errors import HcpError
 
 _ZONE = r"(?<=:\d\d)(\.\d+)? ?(Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?)$"
 _THREE_NUMBERS = r"^(\d\d?)[-./](\d\d?)[-./](\d{4}|\d\d)\b,?"
+_FISCAL = rf"^(?:FY ?)?({YEAR})[-/](\d\d|{YEAR})$"  # as in 2020/21, which is no month
 _ORDERS = {"dmy": r"\3-\2-\1", "mdy": r"\3-\1-\2", "ymd": r"\1-\2-\3"}
 _QUARTERS = {"1": "-01", "2": "-04", "3": "-07", "4": "-10"}
 _FORMATS = ["ISO8601", "%Y%m", "%y-%m-%d", "%y-%m-%d %H:%M", "%y-%m-%d %H:%M:%S", "%b-%y", "%y-%b"]
-_FORMATS += ["%b %y", "%d-%b-%y", "%d%b%Y", "%m/%Y", "%m.%Y", "%YM%m", "%Y M%m", "%G-W%V-%u"]
+_FORMATS += [
+    "%b %y",
+    "%d-%b-%y",
+    "%d%b%Y",
+    "%m/%Y",
+    "%m.%Y",
+    "%YM%m",
+    "%Y M%m",
+    "%G-W%V-%u",
+    "FY%Y",
+]
 
 
 class Times(NamedTuple):
@@ -89,6 +100,9 @@ def _dates(column: pd.Series, order: str | None) -> pd.Series | None:
 
 def _written_dates(text: pd.Series, order: str | None) -> pd.Series:
     """Of the ways to read a date such as 01/02/03, the one that spaces the rows most evenly."""
+    year, following = sample_of(text).str.extract(_FISCAL).astype(float).to_numpy().T
+    if ((following - year) % 100 == 1).mean() > 0.9:
+        return _parsed(text.str.replace(_FISCAL, r"\1", regex=True))
     if sample_of(text).str.match(_THREE_NUMBERS).mean() <= 0.5:
         return _in_their_zone(text)
     readings = {
