@@ -5,7 +5,8 @@ rule: >-
   A network of 64 units gets 400 sweeps, and is looked at after each. The methods are tuned alike, on six
   other seeds that take the three texts in turn. Backpropagation through time (BPTT) spans 25 steps. The
   positive control climbs from each conflict to the next by construction. The negative one is an n-gram
-  whose order grows.
+  whose order grows. In trial runs a paired log ratio had a deviation of about 0.9, with which 80 seeds show a
+  factor of 1.5 in about nine cases of ten.
 seeds: 80
 tuning_seeds: [100, 101, 102, 103, 104, 105]
 settings: {monitors: false, hidden: 64, iterations: 400, tuned: true}
@@ -21,9 +22,9 @@ conditions:
   climber: {trainer: "hcp.studies.controls:climber", options: {control: positive, passes: 400}}
   growing n-gram: {trainer: "hcp.studies.controls:growing_ngram", options: {control: negative, passes: 400}}
 limits: >-
-  The texts are random and short, and the ladder has one form. A rung also adds a rival successor, which may
-  hinder as well as help. In trial runs a paired log ratio had a deviation of about 0.9, so 80 seeds show a
-  factor of 1.5 in more than nine cases of ten. Level 16 was left out, since most trial seeds did not resolve it.
+  The texts are random and short, and the ladder has one form. A delay below 1 means that the shorter
+  conflicts hinder. The two changes can disagree, since only moving the ladder takes its repeats of the deep
+  passage away. Level 16 was left out, since most trial seeds did not resolve it.
 caption: >-
   How much later the deep conflict resolves without the shorter ones that lead up to it. At the dashed line
   they make no difference. The controls are grey.

@@ -50,7 +50,7 @@ def draw(study: Study, table: pd.DataFrame) -> Drawing:
         height = 1 + 0.3 * max(rows.condition.nunique() for _, rows in parts)
         figure, all_axes = panels(len(parts), height, sharex=alike, sharey=True)
     for axes, (panel, rows) in zip(all_axes, parts, strict=True):
-        axes.set_title(literal(panel.get("title", "")))
+        axes.set_title(literal(textwrap.fill(panel.get("title", ""), 28)))
         if kind == "curves":
             _curves(axes, rows, panel, shares_y=alike)
         elif isinstance(study, Application):
@@ -82,6 +82,10 @@ def _parts(study: Study, table: pd.DataFrame, kind: str) -> Iterator[tuple[Panel
             yield panel, rows
 
 
+def _is_control(rows: pd.DataFrame) -> bool:
+    return "control" in rows and bool(rows.control.notna().any())
+
+
 def _points(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
     """A dot for each seed and a bar at the median. Seeds with no finite value are counted."""
     groups = by_condition(table)
@@ -89,7 +93,7 @@ def _points(axes: Axes, table: pd.DataFrame, panel: Panel) -> None:
         values = rows[panel["x"]].to_numpy(float)
         heights = place + np.linspace(-0.2, 0.2, len(values))
         finite = np.isfinite(values)
-        colour = GREY if "control" in rows and rows.control.notna().any() else "C0"
+        colour = GREY if _is_control(rows) else "C0"
         axes.plot(values[finite], heights[finite], "o", color=colour, markersize=3.5, alpha=0.7)
         middle = np.median(values)
         if np.isfinite(middle):
@@ -124,7 +128,8 @@ def _curves(axes: Axes, table: pd.DataFrame, panel: Panel, shares_y: bool) -> No
         else:
             estimates = np.array([median(values) for values in by_x.values()])
         marks = {"marker": MARKERS[n % len(MARKERS)], "markersize": max(3, 7 - n), "mfc": "none"}
-        band(axes, list(by_x), estimates, label, color=f"C{n}", linewidth=1.2, **marks)
+        line = {"color": GREY, "linestyle": ":"} if _is_control(rows) else {"color": f"C{n}"}
+        band(axes, list(by_x), estimates, label, linewidth=1.2, **marks, **line)
     if "chance" in panel:
         axes.axhline(panel["chance"], color=GREY, linestyle="--", linewidth=1, label="chance")
     axes.set_xlabel(literal(panel.get("x_label", panel["x"].capitalize())))
@@ -134,7 +139,7 @@ def _curves(axes: Axes, table: pd.DataFrame, panel: Panel, shares_y: bool) -> No
     if panel.get("log"):
         ticks = np.unique(table[panel["x"]])
         axes.set_xscale("log")
-        axes.set_xticks(ticks, list(map(str, ticks)))
+        axes.set_xticks(ticks, list(map(str, ticks)), rotation=90 if len(ticks) > 6 else 0)
         axes.minorticks_off()
     elif table[panel["x"]].dtype.kind == "i":
         axes.locator_params(axis="x", integer=True)
