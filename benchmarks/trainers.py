@@ -1,16 +1,13 @@
 """What hcp adds to the time of the example trainers, on the paper's text."""
 
-import itertools
-import runpy
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import torch
 
 from benchmarks.markdown import row, spread, table
 from hcp.backends.cpu import CpuBackend
-from hcp.data.corpus import extract
-from hcp.data.symbols import encode, vocabulary_of
 from hcp.settings import Settings
 from hcp.storage.files import ROOT
 from hcp.studies.compare import PASSES
@@ -22,34 +19,38 @@ from hcp.studies.trials import Tuning
 CASES = [("gru.py", 0.01), ("gru.py", 0.0001), ("window.py", 3), ("window.py", 0.03)]
 
 
+class Timed:
+    """A trainer that adds up the seconds of its own training. Its `predict` counts as hcp's."""
+
+    def __init__(self, train: Any) -> None:
+        self.train = train
+        self.seconds = 0.0
+
+    def __call__(self, *arguments: Any, **settings: Any) -> Iterator[Any]:
+        yields = self.train(*arguments, **settings)
+        while True:
+            started = time.perf_counter()
+            yielded = next(yields)
+            self.seconds += time.perf_counter() - started
+            yield yielded
+
+
 def report(repeats: int) -> None:
     torch.set_num_threads(1)
-    print(f"One seed of {PASSES} passes. CPU seconds, median (range) of {repeats}.")
-    table("Trainer", "Rate", "Memorised", "Alone", "Measured by hcp", "Added")
+    print(f"{PASSES} passes. Median (range) of {repeats} seeds.")
+    table("Trainer", "Rate", "Seeds that memorise", "Its own seconds", "Added by hcp, %")
     for name, rate in CASES:
-        path = ROOT / "examples" / name
-        train = runpy.run_path(str(path))["train"]
-        options = {"passes": PASSES}
-        condition = Condition(name, Settings(), options, [], [], trainer=f"{path}:train")
+        source = f"{ROOT / 'examples' / name}:train"
+        condition = Condition(name, Settings(), {"passes": PASSES}, [], [], trainer=source)
         trials = Measure(condition, "regular", None, CpuBackend())
-        _alone(train, rate, 2)  # which warms the libraries up
-        alone, measured = [], []
-        for _ in range(repeats):
-            alone.append(_alone(train, rate, PASSES))
-            started = time.process_time()
-            (found,) = trials.rows_of(Tuning({"learning_rate": rate}), seed=0)
-            measured.append(time.process_time() - started)
-        memorised = "yes" if found["final_distance"] == 0 else "no"
-        added = f"{min(measured) / min(alone) - 1:.0%}"
-        row(name, str(rate), memorised, spread(alone), spread(measured), added)
-
-
-def _alone(train: Any, rate: float, passes: int) -> float:
-    """The seconds of its training, in which `predict` is never called."""
-    text = extract(Settings()).text
-    vocabulary = vocabulary_of(text)
-    numbers = encode(text, vocabulary).astype(int)
-    started = time.process_time()
-    for _ in itertools.islice(train(numbers, len(vocabulary), 0, rate), passes):
-        pass
-    return time.process_time() - started
+        assert trials.trainer
+        timed = trials.trainer.function = Timed(trials.trainer.function)
+        own, added, memorised = [], [], 0
+        for seed in range(repeats):
+            timed.seconds = 0
+            started = time.perf_counter()
+            (found,) = trials.rows_of(Tuning({"learning_rate": rate}), seed)
+            added.append(100 * ((time.perf_counter() - started) / timed.seconds - 1))
+            own.append(timed.seconds)
+            memorised += found["final_distance"] == 0
+        row(name, str(rate), str(memorised), spread(own), spread(added))

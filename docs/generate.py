@@ -14,12 +14,14 @@ from docs.published_site import advice, conclusion
 from hcp.settings import FIELDS, Settings, keys, limits_of
 from hcp.storage.files import PUBLISHED, ROOT
 from hcp.storage.tables import read_table
+from hcp.studies.wording import as_cells
 from hcp.tasks.registry import TASKS, with_defaults
 
 PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def table(rows: Sequence[Mapping[str, str]]) -> str:
+    rows = as_cells(rows)
     columns = [key for key in rows[0] if any(row[key] for row in rows)]
     lines = [columns, ["---"] * len(columns), *([row[key] for key in columns] for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)

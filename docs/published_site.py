@@ -5,8 +5,10 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from hcp.analysis.claims import CLAIMS
-from hcp.analysis.estimates import out_of
+from hcp.analysis.estimates import number, out_of
 from hcp.analysis.verdicts import WORDS
 from hcp.data.corpus import extract
 from hcp.report.figures.captions import CAPTIONS
@@ -16,7 +18,7 @@ from hcp.report.studies import section, studies_page
 from hcp.settings import Settings
 from hcp.storage.files import write_bytes
 from hcp.storage.tables import read_table
-from hcp.studies.rules import Fact, having, is_one_step
+from hcp.studies.rules import Fact, is_one_step, is_reliable
 from hcp.studies.wording import fill
 
 TEMPLATE = Path(__file__).with_name("article.html")
@@ -26,34 +28,72 @@ COLLECTIONS = ("studies", "applications")
 
 def conclusion(published: Path) -> str:
     """What the studies say together."""
-    studies = _outcomes(published / "studies")
-    if set(studies["order"]) == {"own"}:
-        order = "always"
-    elif "own" in studies["order"]:
-        order = "sometimes"
-    else:
-        order = "never"
-    runs, _ = read_table(published / "studies/seeds.parquet")
-    tasks = _outcomes_of_tasks(published)
-    facts: dict[str, Fact] = {
+    sentences = [SENTENCES["result"]]
+    for name in ("baselines", "why", "order", "propagation", "depth", "long_term"):
+        stored = read_table(published / f"studies/{name}.parquet")[1]
+        outcomes = ", ".join(sorted(set(stored["outcomes"])))
+        sentences.append(SENTENCES[name].get(outcomes, stored["answer"]))
+    facts = _of_recall(published) | _of_reach(published) | _of_tasks(published)
+    return fill([*sentences, *SENTENCES["tasks"]], facts)
+
+
+def _of_recall(published: Path) -> dict[str, Fact]:
+    """All runs with the paper's settings, and those of tuned regular training."""
+    runs = pd.concat([_rows(published, "studies/seeds"), _rows(published, "paper/checks")])
+    paper = Settings()
+    tuned = _rows(published, "studies/baselines")
+    regular = tuned[(tuned.model == "regular") & is_one_step(tuned)]
+    short, long = (regular[regular.budget == budget] for budget in ("sweeps", "passes"))
+    return {
         "clones": out_of(runs.distance[runs.model == "clones"] == 0),
         "regular": out_of(runs.distance[runs.model == "regular"] == 0),
-        "tried": len(tasks),
-        **{name: having(tasks, name) for name in ("ahead", "equivalent", "behind", "undecided")},
+        "passes": number(paper.iterations * (int(paper.length) - 1)),
+        "sweeps": paper.iterations,
+        "tuned_short": out_of(short.final_distance == 0),
+        "tuned_long": out_of(long.final_distance == 0),
+        "more_passes": number(long.passes.max()),
     }
-    sentences = [
-        SENTENCES["result"],
-        SENTENCES["baselines"][studies["baselines"][0]],
-        SENTENCES["order"][order],
-        SENTENCES["depth"][studies["depth"][0]],
-        *SENTENCES["tasks"],
-    ]
-    return fill(sentences, facts)
+
+
+def _of_reach(published: Path) -> dict[str, Fact]:
+    """Each kind of training from its best start, and the clones' cue from all."""
+    depth = pd.DataFrame(read_table(published / "studies/depth.parquet")[1]["summary"])
+    reaches = pd.to_numeric(depth.Reach.str.replace(",", ""), errors="coerce")
+    cue = _rows(published, "studies/long_term")
+    longest = cue[(cue.condition == "16 clones") & (cue.test_gap == cue.test_gap.max())]
+    return {
+        "clones_depth": number(reaches[depth.Training == "8 clones"].max()),
+        "bptt_depth": number(reaches[depth.Training == "BPTT"].max()),
+        "fixed_depth": number(reaches[depth.Training.str.endswith("output layer")].max()),
+        "gap": number(cue.test_gap.max()),
+        "cue_seeds": out_of(longest.solved),
+    }
+
+
+def _of_tasks(published: Path) -> dict[str, Fact]:
+    """The tasks on which clones clearly differ from regular training, and those for BPTT."""
+    summaries = {
+        path.stem: read_table(path)[1]["summary"] for path in _in_order(published / "applications")
+    }
+
+    def where(rival: str, standing: str) -> list[str]:
+        return [
+            task
+            for task, rows in summaries.items()
+            for row in rows
+            if row["Method"].startswith(rival) and row["Against the reference"] == standing
+        ]
+
+    facts: dict[str, Fact] = {"tried": len(summaries)}
+    for rival in ("regular", "BPTT"):
+        facts[f"beat_{rival.lower()}"] = where(rival, "worse")
+        facts[f"behind_{rival.lower()}"] = where(rival, "better")
+    return facts
 
 
 def advice(published: Path) -> str:
-    """When to use clones."""
-    table, _ = read_table(published / "studies/baselines.parquet")
+    """When to use clones, and how many."""
+    table = _rows(published, "studies/baselines")
     updates = table[is_one_step(table)].groupby(["model", "condition"]).updates_to_perfect.median()
     ratio = updates["regular"].min() / updates["clones"].min()
     if ratio == math.inf:
@@ -62,19 +102,22 @@ def advice(published: Path) -> str:
         saving = "fewer"
     else:
         saving = "no_fewer"
-    ahead = having(_outcomes_of_tasks(published), "ahead")
-    elsewhere = "ahead" if ahead else "never_ahead"
-    sentences = [SENTENCES["updates"][saving], SENTENCES["elsewhere"][elsewhere]]
-    return fill(sentences, {"ratio": f"{ratio:.0f}", "ahead": ahead})
+
+    why = _rows(published, "studies/why").groupby("condition")
+    loads, learns = why.load.first(), why.learned_in_time.agg(is_reliable)
+    safe = loads[loads < loads[~learns].min()].max()
+    paper = Settings()
+    facts: dict[str, Fact] = {
+        "ratio": f"{ratio:.0f}",
+        "safe": number(safe),
+        "unsafe": number(loads[loads > loads[learns].max()].min()),
+        "characters": int(safe * (1 - paper.momentum) / paper.learning_rate),
+    }
+    return fill([SENTENCES["updates"][saving], SENTENCES["choosing"]["load"]], facts)
 
 
-def _outcomes(folder: Path) -> dict[str, list[str]]:
-    """For each study in a folder, the outcome of each of its cases."""
-    return {path.stem: read_table(path)[1]["outcomes"] for path in _in_order(folder)}
-
-
-def _outcomes_of_tasks(published: Path) -> dict[str, str]:
-    return {name: cases[0] for name, cases in _outcomes(published / "applications").items()}
+def _rows(published: Path, name: str) -> pd.DataFrame:
+    return read_table(published / f"{name}.parquet")[0]
 
 
 def _in_order(folder: Path) -> list[Path]:

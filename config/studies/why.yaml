@@ -49,6 +49,8 @@ limits: >-
   98% is not yet exact recall. Why the length enters was not tested.
 caption: >-
   Left: the best share of right predictions within the paper's budget, against the load. The dashed line is
-  the law's edge, and runs stop at the dotted one. Middle and right: training with equal loads takes one course.
+  the law's edge, and runs stop at the dotted one. Middle and right: the six conditions of the table through
+  training. A unit's slope is near 0 when it is saturated. The noise scale is the total variance of the positions'
+  gradients, over the square of their mean.
 figure:
   - {kind: load}

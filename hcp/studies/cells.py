@@ -61,6 +61,10 @@ def cells_of(study: Study, asked: Mapping[str, Any], smoke: bool = False) -> lis
         except HcpError as error:
             raise HcpError(f"Condition {label!r}: {error}") from None
 
+    labels = [cell.condition.label for cell in cells]
+    points = {tuple(cell.values.values()) for cell in cells}
+    if not cells or (study.reference and labels.count(study.reference) < len(points)):
+        raise HcpError("`exclude` should leave some cells, and the `reference` beside each.")
     tuned = [own.get("tuned", study.settings.get("tuned")) for own in study.conditions.values()]
     if study.grids and not any([*tuned, *varied.get("tuned", [])]):
         raise HcpError("`grids` is not used: no condition has `tuned: true`.")

@@ -18,7 +18,8 @@ from hcp.errors import DivergedError, HcpError
 from hcp.studies.condition import PICKLED, Choice, checked_grid, combinations, file_of
 
 Predict = Callable[[np.ndarray], np.ndarray]  # symbols' numbers -> [position, symbol]
-LOOK_AGAIN = 1.05  # a model is looked at whenever its passes have grown by this factor
+FIRST_LOOKS = 20  # a model is looked at after each of so many yields
+LOOK_AGAIN = 1.1  # and then whenever its passes have grown by this factor
 TOLERANCE = 0.01  # of a probability or a sum of them, which bfloat16 meets
 
 
@@ -103,6 +104,7 @@ class Training:
         self.passes = 0.0
         self.stride = 0.0  # the most passes so far from one yield to the next
         self.looked_at = -math.inf  # passes
+        self.count = 0  # of its yields
         self.has_ended = False
         self._predict: Predict | None = None
         with trainer.running():
@@ -112,10 +114,11 @@ class Training:
 
     def looks(self, share: float, longest_wait: float) -> Iterator[float]:
         """Train for this share of the budget. Yields the passes whenever a look is due."""
-        while self._predict is None or self._has_room(share * self.budget):
+        while not self.count or self._has_room(share * self.budget):
             self._next()
             due = min(LOOK_AGAIN * self.looked_at, self.looked_at + longest_wait)
-            if self.passes >= due and self.passes > self.looked_at:
+            is_due = self.count <= FIRST_LOOKS or self.passes >= due
+            if is_due and self.passes > self.looked_at:
                 self.looked_at = self.passes
                 yield self.passes
         if self.passes > self.looked_at:
@@ -128,7 +131,7 @@ class Training:
     def _next(self) -> None:
         """Train until the next yield."""
         fault = self.trainer.fault
-        is_first = self._predict is None
+        is_first = not self.count
         with self.trainer.running():
             yielded = next(self._yields, StopIteration)
         if yielded is StopIteration:
@@ -150,6 +153,7 @@ class Training:
             )
         self.stride = max(self.stride, passes - self.passes)
         self.passes = passes
+        self.count += 1
         self._predict = predict
 
     def predict(self, numbers: np.ndarray) -> np.ndarray:

@@ -59,6 +59,7 @@ def panel(**keys):
         ({"kind": "verdicts"} | panel(x="trend") | only(models=["clones"]), "clones and regular"),
         ({"exclude": [{"hidden": [1]}]}, "key in `exclude`"),
         ({"exclude": [{"condition": ["smal"]}]}, "Did you mean `small`"),
+        ({"exclude": [{"condition": ["small"]}], "reference": "small"}, "should leave some cells"),
         ({"cases": {"a": {"hiden": 1}}}, "`hiden`"),
         ({"cases": {"a": {"hidden": 1}}, "vary": {"hidden": [2]}}, "varied and set by a case"),
         ({"widen": True}, "`widen` is not used"),

@@ -133,7 +133,9 @@ def _in_order(values: pd.Series) -> list[object]:
 def _band(axes: Axes, x: np.ndarray, by_seed: np.ndarray, n: int, label: str, marker: str) -> None:
     """The nth line of a panel, with the middle half of its seeds."""
     line = ("-", "--", ":")[n // len(PALETTE) % 3]
-    estimates = quartiles(np.clip(by_seed, _SMALLEST, _LARGEST))
+    # A trainer's unknown distance is above 0, so the median is known where most seeds have 0.
+    estimates = quartiles(np.nan_to_num(np.clip(by_seed, _SMALLEST, _LARGEST), nan=_LARGEST**2))
+    estimates[estimates > _LARGEST] = np.nan
     band(axes, x, estimates, label, color=f"C{n}", marker=marker, linestyle=line)
 
 

@@ -207,6 +207,7 @@ def _law(groups: Groups) -> Finding:
     facts: dict[str, Fact] = {
         "unseen": out_of(unseen.values()),
         "all": out_of(agrees.values()),
+        "enough": out_of(agrees[label] for label in agrees if _expected(groups[label]) == "learns"),
         "exceptions": [label for label in agrees if not agrees[label]],
     }
     if not unseen:
