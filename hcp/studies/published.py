@@ -61,6 +61,7 @@ class Published:
             content["conditions"][name] = {**condition, "options": options}
         if trainers:
             content["figure"] = list(map(self._for_any_method, content["figure"]))
+            content["limits"] += " A trainer has its own network and initial weights in every case."
         if trainers or only:  # of which the study's own sentences do not speak
             content["answers"] = {}
         trained = listing(f"'{name}'" for name in [*trainers, *again])

@@ -137,7 +137,7 @@ def test_the_workflow_puts_every_study_and_a_users_own_into_one_report(project):
     (project.folder / "config/studies/mine.yaml").write_text(yaml.safe_dump(OWN_STUDY))
     project.run("studies", smoke=True)
     page = (project.folder / "results/smoke/studies/report.html").read_text()
-    assert page.count('class="study"') == 12
+    assert page.count('class="study"') == 1 + len(list(ROOT.glob("config/studies/*")))
     assert "answers mean nothing" in page
 
 

@@ -21,6 +21,7 @@ from hcp.report.figures.style import (
     panels,
     plain_log_ticks,
 )
+from hcp.studies.condition import TRAINER
 from hcp.studies.results import case_title, labelled
 from hcp.studies.rules import by_condition, estimate_of_test
 from hcp.studies.spec import Application, Study
@@ -128,8 +129,13 @@ def _curves(axes: Axes, table: pd.DataFrame, panel: Panel, shares_y: bool) -> No
         else:
             estimates = np.array([median(values) for values in by_x.values()])
         marks = {"marker": MARKERS[n % len(MARKERS)], "markersize": max(3, 7 - n), "mfc": "none"}
-        line = {"color": GREY, "linestyle": ":"} if _is_control(rows) else {"color": f"C{n}"}
-        band(axes, list(by_x), estimates, label, linewidth=1.2, **marks, **line)
+        line = {"color": f"C{n}", "linewidth": 1.2}
+        if _is_control(rows):
+            line |= {"color": GREY, "linestyle": ":"}
+        elif rows.model.iloc[0] == TRAINER:  # the user's own stands out
+            line |= {"color": "black", "linewidth": 2}
+            marks["markersize"] = 7
+        band(axes, list(by_x), estimates, label, **marks, **line)
     if "chance" in panel:
         axes.axhline(panel["chance"], color=GREY, linestyle="--", linewidth=1, label="chance")
     axes.set_xlabel(literal(panel.get("x_label", panel["x"].capitalize())))
