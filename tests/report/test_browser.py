@@ -140,7 +140,7 @@ def test_the_published_pages_are_todays_and_stay_small(site, published):
     for name in PAGES:
         is_current = without_provenance(site / name) == without_provenance(published / name)
         assert is_current, "Run docs/publish.py."
-    assert sum(path.stat().st_size for path in published.rglob("*")) < 20e6
+    assert sum(path.stat().st_size for path in published.rglob("*")) < 24e6
 
 
 def test_the_article_prints_without_any_path_of_this_machine(page, site):

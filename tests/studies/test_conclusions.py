@@ -389,7 +389,7 @@ def test_the_language_answer_names_the_baseline_that_its_table_finds_better(publ
     outcomes = {row["Method"]: row["Against the reference"] for row in found["summary"]}
     assert (outcomes["regular"], outcomes["BPTT"]) == ("better", "undecided")
     assert "worse than regular." in found["answer"]
-    assert "cannot tell them from BPTT." in found["answer"]
+    assert "cannot tell clones from BPTT." in found["answer"]
     for method, score, _ in (row.values() for row in found["summary"]):
         assert f"{method} ({score.split()[0]})" in found["answer"]
 
@@ -405,9 +405,10 @@ def test_the_answer_on_ends_gives_each_outcome_of_its_table(published):
 
 def test_the_answer_on_long_gaps_quotes_its_tables(published):
     found = published_findings(published, "long_term")
-    assert list(found["summary"][1].values()) == ["16 clones", "2", "none", "none"]
-    assert "from the paper's start, clones solve every gap only up to 2." in found["answer"]
-    at_50 = {row["Training"]: row["Gap 50"] for row in found["details"][0]["summary"]}
-    most = max(seeds for training, seeds in at_50.items() if "clones" in training)
-    assert f"clones succeed in at most {most} seeds" in found["answer"]
-    assert found["answer"].endswith("solved by BPTT.")
+    answers = {line.partition(":")[0].lower(): line for line in found["answer"].splitlines()}
+    for row in found["summary"]:
+        if row["Memory"]:
+            answer = answers[row["Case"]]
+            assert f"{row['Training']} ({row['Reach']})" in answer
+            is_named = row["Training"] in answer.partition("Memory is learned by")[2]
+            assert is_named == (row["Memory"] == "learned")

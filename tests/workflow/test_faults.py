@@ -78,7 +78,7 @@ def test_a_full_disk_keeps_the_last_checkpoint_and_a_damaged_one_starts_again(pr
     checkpoint = project.results / "checkpoints/clones-0.npz"
     largest = checkpoint.stat().st_size + 1000
     limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({largest},) * 2); "
-    project.edit("hcp/pipeline/stages/launch.py", "status = main()", limit + "status = main()")
+    project.edit("hcp/pipeline/stages/launch.py", "os._exit(main())", limit + "os._exit(main())")
     output = project.run(WEIGHTS, fails=True, **ONE)
     assert "Error in train: Cannot write results/tiny/checkpoints/clones-0.npz" in output
     assert not list(project.results.rglob("*.partial"))

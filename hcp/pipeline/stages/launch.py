@@ -25,6 +25,4 @@ if __name__ == "__main__":
     # Collecting garbage among the libraries' imports, and tearing them down, would each take
     # longer than a small job's work. Outputs are closed and logs flushed by now.
     gc.set_threshold(500_000)
-    status = main()
-    sys.stdout.flush()  # of what a trainer has printed
-    os._exit(status)
+    os._exit(main())

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import importlib
+import io
 import json
 import logging
 import sys
@@ -29,6 +30,8 @@ def main() -> int:
     arguments = parser.parse_args()
 
     end_with_parent()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # so that what a trainer prints is seen at once
+        sys.stdout.reconfigure(line_buffering=True)
     logging.raiseExceptions = False  # on a full disk, the cause still reaches the console
     log.setLevel(logging.INFO)
     console = logging.StreamHandler()
