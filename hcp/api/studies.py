@@ -138,6 +138,8 @@ def study(
     changed = read_study(content, type(published.study))
     cells = cells_of(changed, {})
     to_train = [cell for cell in cells if cell.condition.label in (*trainers, *again)]
+    for label in set(again) - {cell.condition.label for cell in to_train}:
+        raise HcpError(f"The study has no cell of `{label}` with these values of `only`.")
     context = {"data_dir": str(Path(data_dir).absolute())} if data_dir else {}
     words = _arguments(cores, words, device="cpu", **context)  # as for the published rows
     with folder.working(content):

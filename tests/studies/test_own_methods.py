@@ -150,6 +150,7 @@ def test_every_published_study_takes_a_trainer_or_says_that_its_kind_does_not(na
         ("study ends", "a condition to rerun: circular; drop out; restart"),
         ("study ends --rerun restart --only tuned=maybe", "value of tuned"),
         ("study ends --rerun restart --only level=4", "key in `only`"),
+        ("study depth --rerun BPTT --only level=1024", "no cell of `BPTT`"),
         ("study ends --rerun restart --passes 3", "your own methods"),
         ("study ends --rerun restart --seeds 11", "at most 10"),
     ],
