@@ -5,6 +5,8 @@ BIN = .venv/bin
 CUDA := $(shell $(PYTHON) -m hcp.backends.devices 2>/dev/null)
 SYNC = $(BIN)/uv sync --quiet --locked --inexact --extra cluster --extra applications $(CUDA:%=--extra %)
 WORKFLOW = $(BIN)/hcp run
+# CuPy without cuBLAS could not train, so it gets an environment of its own.
+WITH_NVRTC = UV_PROJECT_ENVIRONMENT=.nvrtc $(BIN)/uv run --quiet --locked --group dev --group nvrtc
 READY = .venv/ready$(CUDA)
 
 .PHONY: paper setup smoke test test-engine test-slow test-lowest test-examples test-conda test-slurm test-arm bench gpu-report publish
@@ -18,12 +20,13 @@ smoke: $(READY)
 	$(WORKFLOW) --configfile config/smoke.yaml
 
 test: $(READY)
-	$(SYNC) --group dev $(if $(CUDA),,--group nvrtc)
+	$(SYNC) --group dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(if $(CUDA),,$(WITH_NVRTC) pytest tests/backends/test_gpu.py -k 'cupy or nvrtc')
 
 # The tests that say whether another processor or system computes rightly.
 test-engine: $(READY)

@@ -1,6 +1,7 @@
 """Our side of a case."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from hcp.tasks.sequences import Data, Sequences
 from hcp.training.build import Setup, build, open_backend
 from hcp.training.run import Run
 from hcp.training.text import TextCourse
+
+_until_the_end = ExitStack()  # of this side's process
 
 
 def batches(
@@ -38,7 +41,7 @@ def batches(
 
 
 def prepare(case: Case, model: str) -> Callable[[], np.ndarray]:
-    backend = open_backend(case.device)
+    backend = _until_the_end.enter_context(open_backend(case.device))
     if case.task:
         batched = batches(case, model, backend)[0]
         return lambda: batched(0).reshape(1, -1, batched.size.depth).mean(axis=2)

@@ -21,17 +21,19 @@ def host_kernels(tmp_path_factory):
 @pytest.fixture
 def emulated_gpu(host_kernels, monkeypatch):
     """The GPU backend's own Python and CUDA source, run on the host. This is not a card."""
-    with host_gpu.installed(host_kernels, monkeypatch):
-        yield open_backend("gpu")
+    with host_gpu.installed(host_kernels, monkeypatch), open_backend("gpu") as backend:
+        yield backend
 
 
 @pytest.fixture(params=["cpu", "emulated-gpu", "card"])
 def backend(request):
     if request.param == "emulated-gpu":
-        return request.getfixturevalue("emulated_gpu")
+        yield request.getfixturevalue("emulated_gpu")
+        return
     if request.param == "card" and devices.obstacle():
         pytest.skip(f"needs a GPU: {devices.obstacle()}")
-    return open_backend("gpu" if request.param == "card" else "cpu")
+    with open_backend("gpu" if request.param == "card" else "cpu") as opened:
+        yield opened
 
 
 @pytest.fixture

@@ -168,7 +168,8 @@ def test_an_array_without_dimensions_is_its_one_value():
 
 
 def test_more_threads_than_cores_are_not_started():
-    assert open_backend("cpu", 1000).threads == cores()
+    with open_backend("cpu", 1000) as backend:
+        assert backend.threads == cores()
 
 
 @pytest.mark.parametrize(

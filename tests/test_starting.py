@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
@@ -50,7 +51,7 @@ def counting_compiler(tmp_path, monkeypatch):
 @pytest.mark.usefixtures("counting_compiler")
 def test_kernels_are_compiled_once_and_again_if_their_file_is_damaged(tmp_path):
     assert native.object_code() == native.object_code() == b"compilation 1"
-    (stored,) = (tmp_path / "cache").iterdir()
+    (stored,) = (tmp_path / "cache").glob("*.bin")
     stored.write_bytes(stored.read_bytes()[:-1])
     assert native.object_code() == native.object_code() == b"compilation 2"
 
@@ -73,8 +74,24 @@ def test_an_edited_kernel_is_compiled_again_and_an_edited_caller_is_not(tmp_path
         with (cpu / name).open("a") as source:
             source.write("EDITED = True\n")
         python(load, tmp_path, NUMBA_CACHE_DIR="cache")
-        counts.append(len(list((tmp_path / "cache").iterdir())))
+        counts.append(len(list((tmp_path / "cache").glob("*.bin"))))
     assert counts == [1, 1, 2]
+
+
+def test_workers_that_start_together_with_other_numbers_of_threads_compile_once(tmp_path):
+    cpu = shutil.copytree(native.HERE.parents[1], tmp_path / "hcp") / "backends/cpu"
+    (cpu / "replay.py").write_text(
+        "import sys, time\ndef compile_replay(name):\n    print('compiling', file=sys.stderr)\n"
+        "    time.sleep(1)\n    return b'code'\n"
+    )
+    load = ["-c", "from hcp.backends.cpu.native import object_code as c; assert c() == b'code'"]
+
+    def work(threads):
+        return python(load, tmp_path, NUMBA_CACHE_DIR="cache", NUMBA_NUM_THREADS=threads)
+
+    with ThreadPoolExecutor(3) as pool:
+        printed = "".join(pool.map(work, "123"))
+    assert printed.count("compiling") == 1
 
 
 def test_recall_imports_no_slow_library(tmp_path):

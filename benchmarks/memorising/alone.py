@@ -10,9 +10,9 @@ import numpy as np
 import hcp
 from benchmarks.markdown import row, spread, table
 from benchmarks.memorising.texts import LENGTHS, moby_dick
+from hcp.backends.cpu import CpuBackend
 from hcp.data.symbols import encode, vocabulary_of
 from hcp.engine.weights import Weights, orthogonal
-from hcp.training.build import open_backend
 from hcp.training.memorising import memorise_text
 from hcp.training.recipe import Recipe
 
@@ -25,7 +25,7 @@ def _seconds(
     started = time.perf_counter()
     try:
         if recipe:
-            run = memorise_text(text, seed, open_backend("cpu"), limit, recipe)
+            run = memorise_text(text, seed, CpuBackend(), limit, recipe)
         else:
             run = hcp.memorise(text, seed, limit, "cpu", depth=depth)
     except hcp.NotMemorisedError:

@@ -94,7 +94,8 @@ def _ours(
     try:
         if choice:
             recipe = Recipe.of(encode(text, vocabulary_of(text)), base=choice)
-            run = memorise_text(text, seed, open_backend(device), limit, recipe)
+            with open_backend(device) as backend:
+                run = memorise_text(text, seed, backend, limit, recipe)
         else:
             run = hcp.memorise(text, seed, limit, device)
     except hcp.NotMemorisedError as error:

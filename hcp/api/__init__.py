@@ -15,7 +15,7 @@ from hcp.api import origins
 from hcp.api.methods import compare, study
 from hcp.api.run import Run
 from hcp.api.schedules import schedule
-from hcp.backends.base import Backend
+from hcp.backends import devices
 from hcp.data.conflicts import conflict_levels, text_of_level
 from hcp.data.corpus import check
 from hcp.data.symbols import as_separate, as_text, encode, joined, vocabulary_of
@@ -76,7 +76,7 @@ def train(
         if isinstance(weights, Run) or is_model(read_arrays(path_of(weights))[1]):
             weights = _text_model("weights", weights)
     parsed = origins.settings_for(settings, named, bool(separate), resume, weights)
-    backend = _backend(parsed, threads)
+    device = _device(parsed, threads)
 
     if separate:
         sequences = as_separate(text, "text")
@@ -88,21 +88,21 @@ def train(
         sequence = sequence if parsed.length == "all" else sequence[: parsed.length]
 
     if resume is not None:
-        start = origins.resumed(resume, sequence, parsed, {*settings, *named}, backend)
+        start = origins.resumed(resume, sequence, parsed, {*settings, *named})
         if recall and not len(start.predictions):
             raise HcpError("`recall` cannot begin on resuming: no earlier sweep was recalled.")
         recall = len(start.predictions) > 0
     elif separate:
-        start = origins.untrained(sequence, parsed, weights, backend).separately(sequences)
+        start = origins.untrained(sequence, parsed, weights).separately(sequences)
         start = dataclasses.replace(start, dtype=_dtype(next(iter(text))))
     else:
         check(sequence, parsed.prompt + 2 if recall else 2, "text")
-        start = origins.untrained(sequence, parsed, weights, backend)
+        start = origins.untrained(sequence, parsed, weights)
         start = dataclasses.replace(start, dtype=_dtype(text))
     if callback and start.model == "ngram":
         raise HcpError("An n-gram is counted in one pass, so it takes no `callback`.")
 
-    with _handing_over(lambda runs: runs[0]):
+    with _handing_over(lambda runs: runs[0]), open_backend(device, threads) as backend:
         if not callback:
             return train_runs([start], sequence, backend, recall)[0]
         watch = functools.partial(_call_back, callback)
@@ -134,12 +134,12 @@ def memorise(
     recipe = Recipe.of(encode(sequence, vocabulary_of(sequence)), depth)
     recipe = dataclasses.replace(recipe, kernels=parsed.kernels)
     size = Size.of_text(recipe.settings(), "clones", len(sequence), len(set(sequence)))
-    backend = _backend(parsed, threads, size.repays_a_card(sweeps=1))
+    device = _device(parsed, threads, size.repays_a_card(sweeps=1))
 
     def public(run: Any) -> Run:
         return Run.of(run, dtype=_dtype(text))
 
-    with _handing_over(public):
+    with _handing_over(public), open_backend(device, threads) as backend:
         return public(memorise_text(sequence, parsed.seed_list[0], backend, time_limit, recipe))
 
 
@@ -162,13 +162,13 @@ def fit(
     prepared = kind.prepared(data, parsed)
     course = Fitting(kind, prepared, model, parsed, parsed.seed_list[0])
     large = course.setup.size.repays_a_card(parsed.iterations * course.sweeps_a_round)
-    backend = _backend(parsed, threads, large)
+    device = _device(parsed, threads, large)
 
     def tested(fitted: Any) -> Any:
         fitted.test(prepared)
         return fitted
 
-    with _handing_over(tested):
+    with _handing_over(tested), open_backend(device, threads) as backend:
         return tested(loop.train(course, backend, interval=0))
 
 
@@ -240,14 +240,14 @@ def _dtype(sequence: Any) -> str | None:
     return "str" if dtype.kind in "UT" else dtype.name
 
 
-def _backend(settings: Settings, threads: int | None, large: bool = True) -> Backend:
-    """Open the device. With `device=auto`, only large work goes to a card."""
+def _device(settings: Settings, threads: int | None, large: bool = True) -> str:
+    """`cpu` or `gpu`. With `device=auto`, only large work goes to a card."""
     if threads is not None and not settings.kernels:
         raise HcpError(
             "Without `kernels`, NumPy has the threads. Set OMP_NUM_THREADS, not `threads`."
         )
     small = settings.device == "auto" and not large
-    return open_backend("cpu" if small else settings.device, threads)
+    return devices.resolve("cpu" if small else settings.device)
 
 
 @contextlib.contextmanager

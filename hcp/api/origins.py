@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from hcp.api.run import Run
-from hcp.backends.base import Backend
+from hcp.backends.cpu import CpuBackend
+from hcp.backends.devices import host_memory
 from hcp.data.symbols import Text, checksum, encode, vocabulary_of
 from hcp.engine.size import Size
 from hcp.errors import DivergedError, HcpError
@@ -45,12 +46,12 @@ def settings_for(
     return parse_for(function, allowed, defaults | given, **named).replace(corpus=GIVEN)
 
 
-def untrained(text: Text, settings: Settings, origin: Any, backend: Backend) -> Run:
+def untrained(text: Text, settings: Settings, origin: Any) -> Run:
     """A new run, with the weights of its seed or of the `origin`: a model, or a file of arrays."""
     model, seed = settings.models[0], settings.seed_list[0]
     vocabulary = origin.vocabulary if isinstance(origin, Run) else vocabulary_of(text)
-    if backend.kind == "cpu":  # before any weights are drawn; the sweep's own size is checked later
-        Size.of_text(settings, model, 2, len(vocabulary)).check_memory(backend.memory())
+    # Before any weights are drawn on the host. The sweep's own size is checked later.
+    Size.of_text(settings, model, 2, len(vocabulary)).check_memory(host_memory())
     weights = None
     if isinstance(origin, Run):
         weights = fitting_weights(origin.weights, vars(origin.settings), len(vocabulary), settings)
@@ -60,7 +61,7 @@ def untrained(text: Text, settings: Settings, origin: Any, backend: Backend) -> 
     return dataclasses.replace(run, vocabulary=vocabulary)
 
 
-def resumed(run: Run, text: Text, asked: Settings, given: Collection[str], backend: Backend) -> Run:
+def resumed(run: Run, text: Text, asked: Settings, given: Collection[str]) -> Run:
     """The run, ready to go on. `given` names what the user set in `asked`; the rest is as saved."""
     # hcp 0.1.0, which stored no checksum, marked a model from `memorise` only by its short sweeps.
     if run.memorised or (not run.sha256 and run.loss.shape[1] != run.length - 1):
@@ -75,7 +76,7 @@ def resumed(run: Run, text: Text, asked: Settings, given: Collection[str], backe
     total = asked.iterations if "iterations" in given else run.settings.iterations
     if total < done:
         raise HcpError(f"`iterations` counts all sweeps, and the run has had {done} already.")
-    if not _was_trained_on(run, text, backend):
+    if not _was_trained_on(run, text):
         raise HcpError(
             "`resume` needs the sequence that the run was trained on. To train its weights on "
             "another, give it as `weights`."
@@ -89,7 +90,7 @@ def resumed(run: Run, text: Text, asked: Settings, given: Collection[str], backe
     return dataclasses.replace(run, settings=settings, sha256=checksum(text))
 
 
-def _was_trained_on(run: Run, text: Text, backend: Backend) -> bool:
+def _was_trained_on(run: Run, text: Text) -> bool:
     if run.sha256:
         return run.sha256 == checksum(text)
     # hcp 0.1.0 stored no checksum. But only the same text gives the same first sweep again.
@@ -99,7 +100,7 @@ def _was_trained_on(run: Run, text: Text, backend: Backend) -> bool:
         return np.array_equal(run.weights["text"], encode(text, run.vocabulary))
     fresh = Run.untrained(text, run.model, run.settings.replace(iterations=1), run.seed)
     try:
-        (again,) = train_runs([fresh], text, backend, recall=False)
+        (again,) = train_runs([fresh], text, CpuBackend(), recall=False)
     except DivergedError:
         return False
     return np.allclose(again.loss[0], run.loss[0], rtol=1e-4, atol=1e-5)

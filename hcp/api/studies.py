@@ -8,6 +8,7 @@ from typing import Any
 
 from hcp.api.study_folder import StudyFolder
 from hcp.backends import devices
+from hcp.backends.cpu import CpuBackend
 from hcp.errors import HcpError
 from hcp.parsing import parse
 from hcp.settings import MAX_SEEDS
@@ -16,7 +17,6 @@ from hcp.studies.compare import COMPARED_KEYS, METHODS, PASSES, comparison
 from hcp.studies.kinds.methods import Measure
 from hcp.studies.published import Published
 from hcp.studies.study_file import read_study
-from hcp.training.build import open_backend
 from hcp.training.progress import duration
 from hcp.validation import convert, require_known, whole_number
 
@@ -86,7 +86,7 @@ def _varied(vary: Any, fixed: Mapping[str, Any]) -> dict[str, list[Any]]:
 def _announce(cells: Sequence[Cell], work: Path, cores: int | None) -> None:
     """Say how long our methods should take, from a short trial of each job on this machine."""
     jobs = {cell.job: cell.condition for cell in cells if not cell.condition.trainer}
-    backend = open_backend("cpu", 1)
+    backend = CpuBackend(1)
     quiet = logging.getLogger("hcp.training")
     level = quiet.level
     quiet.setLevel(logging.WARNING)

@@ -3,19 +3,19 @@
 `python -m hcp.backends.devices` prints the package extra that suits the driver, or nothing.
 """
 
+import contextlib
 import ctypes
 import functools
 import importlib.util
 import logging
 import os
 import time
-import weakref
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from hcp.errors import HcpError
-from hcp.storage.locks import lock
+from hcp.storage.locks import Lock, lock
 
 log = logging.getLogger(__name__)
 _NO_DEVICE, _MAJOR, _MINOR = 100, 75, 76  # CUDA's numbers for an error and two attributes
@@ -57,12 +57,14 @@ def driver() -> Driver:
     version, count = ctypes.c_int(), ctypes.c_int()
     library.cuDriverGetVersion(ctypes.byref(version))
     failure = library.cuInit(0) or library.cuDeviceGetCount(ctypes.byref(count))
+    # Only the second version tells the parts of a divided card apart, and old drivers lack it.
+    get_uuid = getattr(library, "cuDeviceGetUuid_v2", None) or library.cuDeviceGetUuid
     cards = []
     needs_12 = False
     for ordinal in range(count.value):
         card, uuid = ctypes.c_int(), ctypes.create_string_buffer(16)
         library.cuDeviceGet(ctypes.byref(card), ordinal)
-        library.cuDeviceGetUuid_v2(uuid, card)
+        get_uuid(uuid, card)
         cards.append(uuid.raw.hex())
         major, minor = ctypes.c_int(), ctypes.c_int()
         library.cuDeviceGetAttribute(ctypes.byref(major), _MAJOR, card)
@@ -120,32 +122,43 @@ def resolve(device: str, conda: bool = False) -> str:
     return "cpu"
 
 
-@dataclass(frozen=True)
-class Claim:
-    """A card that this user's other hcp processes do not get while this object lives."""
-
-    ordinal: int
+_claimed: list[int] = []  # this process's one card, while it has any
 
 
-_claims: weakref.WeakSet[Claim] = weakref.WeakSet()  # this process's one claim, if it has any
+@contextlib.contextmanager
+def claimed_card() -> Iterator[int]:
+    """The ordinal of a card that this user's other hcp processes do not get meanwhile.
+
+    It is the card that this process has already, or else the first to be free.
+    """
+    if _claimed:
+        yield _claimed[0]
+        return
+    ordinal, held = _first_free_card()
+    with held:
+        _claimed.append(ordinal)
+        try:
+            yield ordinal
+        finally:
+            _claimed.clear()
 
 
-def claim_card() -> Claim:
-    """The card that this process has already, or else the first to be free."""
-    if _claims:
-        return next(iter(_claims))
+def _first_free_card() -> tuple[int, Lock]:
+    # Not in TMPDIR, which schedulers set anew for each job.
+    paths = [Path("/tmp", f"hcp-{os.getuid()}-{uuid}.lock") for uuid in driver().cards]
     announced = False
     while True:
-        for ordinal, uuid in enumerate(driver().cards):
-            # Not in TMPDIR, which schedulers set anew for each job.
-            held = lock(Path("/tmp", f"hcp-{os.getuid()}-{uuid}.lock"), wait=False)
+        for ordinal, path in enumerate(paths):
+            held = lock(path, wait=False)
             if held is not None:
-                claim = Claim(ordinal)
-                weakref.finalize(claim, held.close)
-                _claims.add(claim)
-                return claim
+                held.sign()
+                return ordinal, held
         if not announced:
-            log.warning("Waiting for a GPU: other hcp processes have them all.")
+            log.warning(
+                "Waiting for a GPU, until one of these hcp processes has finished training: %s. "
+                "To train on the CPU instead, set device=cpu.",
+                ", ".join(path.read_text() for path in paths),
+            )
             announced = True
         time.sleep(0.2)
 

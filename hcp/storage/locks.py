@@ -32,6 +32,12 @@ class Lock:
             own.release()
             raise HcpError(f"Cannot write {path}: {error.strerror}.") from None
 
+    def sign(self) -> None:
+        """Put this process's number in the file, for those that wait."""
+        self.file.truncate(0)
+        self.file.write(str(os.getpid()).encode())
+        self.file.flush()
+
     def close(self) -> None:
         if not self.file.closed:
             self.file.close()
@@ -57,6 +63,13 @@ def lock(path: Path, wait: bool) -> Lock | None:
             held.close()
             return None
         log.warning("%s has no file locks: start only one run at a time there.", path.parent)
+    return held
+
+
+def wait_for(path: Path) -> Lock:
+    """Take the lock, once it is free."""
+    held = lock(path, wait=True)
+    assert held is not None
     return held
 
 

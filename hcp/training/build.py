@@ -1,6 +1,7 @@
 """The one way from settings, data and weights to a sweep on a device."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,15 +21,21 @@ from hcp.settings import Settings
 from hcp.validation import whole_number
 
 
-def open_backend(device: str, threads: int | None = None) -> Backend:
-    """The backend for `cpu`, `gpu` or `auto`. A CPU uses `threads`, up to its cores."""
+@contextlib.contextmanager
+def open_backend(device: str, threads: int | None = None) -> Iterator[Backend]:
+    """The backend for `cpu`, `gpu` or `auto`. A CPU uses `threads`, up to its cores.
+
+    A card is this process's own until the block ends.
+    """
     if threads is not None:
         threads = min(whole_number("threads", threads, 1, 10**6), devices.cores())
     if devices.resolve(device) == "cpu":
-        return CpuBackend(threads)
+        yield CpuBackend(threads)
+        return
     from hcp.backends.gpu import GpuBackend
 
-    return GpuBackend(devices.claim_card())
+    with devices.claimed_card() as ordinal, contextlib.closing(GpuBackend(ordinal)) as backend:
+        yield backend
 
 
 class Setup(NamedTuple):

@@ -1,6 +1,7 @@
 """Checks a GPU against the CPU: briefly before each training, and fully in `hcp gpu-check`."""
 
 import sys
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -43,15 +44,9 @@ def check_before_training(gpu: Backend, setup: Setup) -> None:
 
 def check_gpu(length: int = 100) -> None:
     """Print each kernel's error against its definition, and short trainings' against the CPU."""
-    gpu = open_backend("gpu")
-    print(f"{gpu.description}; {gpu.versions}")
-    results = []
-    for name, setup in _setups(length).items():
-        for kernel, error in _kernel_errors(gpu, setup, recall=name == "clones").items():
-            results.append((f"{name}: kernel {kernel}", error, KERNEL_TOLERANCE))
-        plain = setup._replace(settings=setup.settings.replace(kernels=False))
-        results.append((f"{name}: one sweep", _training_error(gpu, setup), TOLERANCE))
-        results.append((f"{name}: one sweep in plain CuPy", _training_error(gpu, plain), TOLERANCE))
+    with open_backend("gpu") as gpu:
+        print(f"{gpu.description}; {gpu.versions}")
+        results = list(_errors(gpu, length))
     for name, error, tolerance in results:
         print(f"{name:36} relative error {error:.1e}  {'ok' if error <= tolerance else 'MISMATCH'}")
     sys.stdout.flush()
@@ -59,6 +54,16 @@ def check_gpu(length: int = 100) -> None:
     if failed:
         raise HcpError(f"The GPU disagrees with the CPU in {', '.join(failed)}.")
     print("The GPU agrees with the CPU.", flush=True)
+
+
+def _errors(gpu: Backend, length: int) -> Iterator[tuple[str, float, float]]:
+    """Each check's name, error and tolerance."""
+    for name, setup in _setups(length).items():
+        for kernel, error in _kernel_errors(gpu, setup, recall=name == "clones").items():
+            yield f"{name}: kernel {kernel}", error, KERNEL_TOLERANCE
+        plain = setup._replace(settings=setup.settings.replace(kernels=False))
+        yield f"{name}: one sweep", _training_error(gpu, setup), TOLERANCE
+        yield f"{name}: one sweep in plain CuPy", _training_error(gpu, plain), TOLERANCE
 
 
 def relative_error(actual: np.ndarray, expected: np.ndarray) -> float:

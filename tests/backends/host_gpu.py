@@ -114,6 +114,9 @@ class Stream:
     def __exit__(self, *_):
         Stream.current = None
 
+    def synchronize(self):
+        assert self.captured is None
+
     def begin_capture(self):
         self.captured = []
 
@@ -170,6 +173,7 @@ def _cupy(library):
         runtimeGetVersion=lambda: 0,
         driverGetVersion=lambda: 0,
     )
+    pool = SimpleNamespace(free_bytes=lambda: 0, free_all_blocks=lambda: None)
     card = SimpleNamespace(use=lambda: None, mem_info=(2**33, 2**33))
     return SimpleNamespace(
         __version__="none",
@@ -179,7 +183,7 @@ def _cupy(library):
         asnumpy=_eager(lambda array: array._hidden.copy()),
         copyto=_eager(copyto),
         RawModule=lambda code: SimpleNamespace(get_function=lambda name: _kernel(library, name)),
-        get_default_memory_pool=lambda: SimpleNamespace(free_bytes=lambda: 0),
+        get_default_memory_pool=lambda: pool,
         cuda=SimpleNamespace(Device=lambda ordinal: card, Stream=Stream, runtime=runtime),
     )
 
@@ -207,7 +211,7 @@ class _Cublas:
 def installed(library, monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", _cupy(library))
     monkeypatch.setattr(devices, "obstacle", lambda conda=False: None)
-    monkeypatch.setattr(devices, "claim_card", lambda: SimpleNamespace(ordinal=0))
+    monkeypatch.setattr(devices, "claimed_card", lambda: contextlib.nullcontext(0))
     real = sys.modules.pop("hcp.backends.gpu", None)
     gpu = importlib.import_module("hcp.backends.gpu")
     monkeypatch.setattr(

@@ -58,6 +58,15 @@ def test_every_cupy_name_in_the_backend_exists_in_the_real_library():
             found = getattr(found, part)
 
 
+@needs_cupy
+def test_cupy_is_imported_where_the_home_folder_cannot_be_written(tmp_path):
+    (tmp_path / "a file").touch()
+    environment = os.environ | {"HOME": str(tmp_path / "a file"), "TMPDIR": str(tmp_path)}
+    environment.pop("CUPY_CACHE_DIR", None)
+    subprocess.run([sys.executable, "-c", "import hcp.backends.gpu"], env=environment, check=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["a file"]
+
+
 def test_gpu_check_covers_every_kernel_on_the_host(emulated_gpu, capsys):
     check_gpu(length=14)
     assert set(re.findall(r"kernel (\w+)", capsys.readouterr().out)) == set(OPERATIONS)
@@ -134,22 +143,22 @@ int cuInit(int flags) { return 0; }
 int cuDriverGetVersion(int* version) { *version = VERSION; return 0; }
 int cuDeviceGetCount(int* count) { *count = 2; return 0; }
 int cuDeviceGet(int* card, int ordinal) { *card = ordinal; return 0; }
-int cuDeviceGetUuid_v2(char* uuid, int card) { memset(uuid, 7 + card, 16); return 0; }
+int GET_UUID(char* uuid, int card) { memset(uuid, 7 + card, 16); return 0; }
 """
 CLAIM = """
 from hcp.backends import devices
-claim = devices.claim_card()
-print(devices.extra(), devices.claim_card().ordinal, flush=True)
-input()
-del claim
+with devices.claimed_card(), devices.claimed_card() as ordinal:
+    print(devices.extra(), ordinal, flush=True)
+    input()
 input()
 """
 
 
-def mock_driver(folder, version=12080, capability=80):
+def mock_driver(folder, version=12080, capability=80, uuid="cuDeviceGetUuid_v2"):
     if not shutil.which("gcc") or sys.platform != "linux":
         pytest.skip("needs gcc on Linux")
     command = ["gcc", "-shared", "-fPIC", f"-DVERSION={version}", f"-DCAPABILITY={capability}"]
+    command.append(f"-DGET_UUID={uuid}")
     subprocess.run(
         [*command, "-xc", "-", "-o", folder / "libcuda.so.1"], input=DRIVER, text=True, check=True
     )
@@ -168,7 +177,7 @@ def test_an_old_card_gets_cuda_12_even_with_a_new_driver(tmp_path, capability, e
 
 
 def test_with_a_mock_driver_each_process_gets_its_own_card(tmp_path):
-    environment = mock_driver(tmp_path)
+    environment = mock_driver(tmp_path, uuid="cuDeviceGetUuid")  # as an old driver names it
 
     def start():
         return subprocess.Popen(
@@ -185,7 +194,7 @@ def test_with_a_mock_driver_each_process_gets_its_own_card(tmp_path):
     second = start()
     assert second.stdout.readline() == "cuda12 1\n"
     third = start()
-    assert "Waiting" in third.stdout.readline()
+    assert f"finished training: {first.pid}, {second.pid}." in third.stdout.readline()
     second.kill()
     assert third.stdout.readline() == "cuda12 1\n"
     print(file=first.stdin, flush=True)

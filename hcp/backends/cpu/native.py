@@ -15,6 +15,7 @@ from llvmlite import binding as llvm
 from hcp.errors import HcpError
 from hcp.storage.files import is_writable, write_bytes
 from hcp.storage.hashes import code_digest, digest
+from hcp.storage.locks import wait_for
 
 log = logging.getLogger(__name__)
 HERE = Path(__file__).parent
@@ -25,6 +26,8 @@ SOURCES = {*HERE.glob("*.py"), HERE.parent / "operations.py"} - {
     Path(__file__),
 }
 _CHECKSUM_BYTES = 32
+# Numba's options that change no compiled code. joblib sets the second in its workers.
+_IRRELEVANT = ("NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS", "NUMBA_THREADING_LAYER", "NUMBA_CUDA")
 
 
 @functools.cache
@@ -53,31 +56,46 @@ def object_code() -> bytes:
     """The kernels from their file. If it is missing or damaged, they are compiled and saved."""
     name = _file_name()
     folders = _folders()
+    if code := _stored(folders, name):
+        return code
+    home = next(filter(is_writable, folders), None)
+    if home is None:
+        log.warning(
+            "Compiling the kernels. To keep them, set NUMBA_CACHE_DIR to a writable folder."
+        )
+        return _compiled()
+    # A full disk loses only the cache. Of processes that start together, the first compiles.
+    with contextlib.suppress(HcpError), wait_for(home / "kernels.lock"):
+        code = _stored(folders, name)
+        if code is None:
+            code = _compiled()
+            write_bytes(home / name, hashlib.sha256(code).digest() + code)
+    return code or _compiled()
+
+
+def _stored(folders: list[Path], name: str) -> bytes | None:
     for folder in folders:
         with contextlib.suppress(OSError):
             stored = (folder / name).read_bytes()
             checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
             if hashlib.sha256(code).digest() == checksum:
                 return code
+    return None
 
+
+def _compiled() -> bytes:
     from hcp.backends.cpu.replay import compile_replay
 
-    home = next(filter(is_writable, folders), None)
-    if home is None:
-        log.warning(
-            "Compiling the kernels. To keep them, set NUMBA_CACHE_DIR to a writable folder."
-        )
-    code = compile_replay(NAME)
-    if home:
-        with contextlib.suppress(HcpError):  # a full disk loses only the cache
-            write_bytes(home / name, hashlib.sha256(code).digest() + code)
-    return code
+    return compile_replay(NAME)
 
 
 def _file_name() -> str:
     """A name for this code on this processor: the nodes of a cluster may share a folder."""
-    options = {key: value for key, value in os.environ.items() if key.startswith("NUMBA_")}
-    options.pop("NUMBA_CACHE_DIR", None)
+    options = {
+        key: value
+        for key, value in os.environ.items()
+        if key.startswith("NUMBA_") and not key.startswith(_IRRELEVANT)
+    }
     key = digest(
         llvm.get_process_triple(), target(), options, llvmlite.__version__, code_digest(SOURCES)
     )

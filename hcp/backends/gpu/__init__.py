@@ -5,16 +5,16 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import cupy
 import numpy as np
 
 from hcp.backends.base import Backend, Program
-from hcp.backends.devices import Claim
 from hcp.backends.gpu.cublas import WORKSPACE_BYTES, Cublas
+from hcp.backends.gpu.library import import_cupy
 from hcp.backends.gpu.source import PARAMETERS, in_pairs, kernel_name, source
 from hcp.backends.launches import Array, Launch
 from hcp.backends.rounding import with_copies
 
+cupy = import_cupy()
 WARP, ROWS_A_BLOCK, CLIP_BLOCKS = 32, 4, 16
 # In these kernels the columns are independent, so several warps may share a row.
 _BY_ELEMENT = {
@@ -39,17 +39,21 @@ class GpuBackend(Backend):
     kind = "gpu"
     kernel_names = ("matmul", "rounded_matmul", *PARAMETERS)
 
-    def __init__(self, claim: Claim) -> None:
-        self.claim = claim
-        self.card = cupy.cuda.Device(claim.ordinal)
+    def __init__(self, ordinal: int) -> None:
+        self.card = cupy.cuda.Device(ordinal)
         self.card.use()
-        name = cupy.cuda.runtime.getDeviceProperties(claim.ordinal)["name"].decode()
+        name = cupy.cuda.runtime.getDeviceProperties(ordinal)["name"].decode()
         self.description = f"GPU: {name}"
         self.versions = (
             f"CuPy {cupy.__version__}, CUDA runtime {cupy.cuda.runtime.runtimeGetVersion()}, "
             f"driver {cupy.cuda.runtime.driverGetVersion()}"
         )
         self.stream = cupy.cuda.Stream(non_blocking=True)
+
+    def close(self) -> None:
+        """Leave the card's memory to the next process."""
+        self.stream.synchronize()
+        cupy.get_default_memory_pool().free_all_blocks()
 
     @functools.cached_property
     def module(self) -> Any:

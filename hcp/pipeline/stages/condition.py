@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from hcp.backends.base import Backend
 from hcp.data.corpus import extract
 from hcp.errors import HcpError
 from hcp.pipeline.checkpoints import checkpoint_of, unfinished_mark
@@ -29,9 +30,13 @@ log = logging.getLogger(__name__)
 
 def run(job: Job) -> None:
     logging.getLogger("hcp.training").setLevel(logging.WARNING)
+    with open_backend(job.settings.device) as backend:
+        _measure(job, backend)
+
+
+def _measure(job: Job, backend: Backend) -> None:
     settings, described = job.settings, job.options["condition"]
     condition = Condition(settings=settings, **described)
-    backend = open_backend(settings.device)
     started_at = commit()
     checkpoint, key = checkpoint_of(job.outputs[0]), _key(job)
     rows, choices, imported = _so_far(checkpoint, key)

@@ -15,7 +15,7 @@ from hcp.pipeline.stages import Job, read_corpus
 from hcp.storage.archive import read_arrays
 from hcp.storage.files import write_bytes
 from hcp.storage.hashes import digest
-from hcp.storage.locks import Lock, lock
+from hcp.storage.locks import Lock, lock, wait_for
 from hcp.training.build import open_backend
 from hcp.training.run import Run
 from hcp.training.starting import read_weights
@@ -47,7 +47,8 @@ def run(job: Job) -> None:
         for finished in by_progress.pop(settings.iterations, []):
             log.info("%s, seed %d: already trained", model, finished.seed)
         for runs in by_progress.values():
-            save(train_runs(runs, text, open_backend(settings.device), True, save, SAVE_INTERVAL))
+            with open_backend(settings.device) as backend:
+                save(train_runs(runs, text, backend, True, save, SAVE_INTERVAL))
 
     for marker in job.outputs:
         write_bytes(marker, b"")
@@ -72,8 +73,7 @@ class Checkpoint:
         held = lock(path, wait=False)
         if held is None:
             log.info("Waiting for another job that is training %s", self.path.stem)
-            held = lock(path, wait=True)
-        assert held is not None
+            held = wait_for(path)
         return held
 
     def save(self, run: Run) -> None:
