@@ -3,11 +3,12 @@ question: Is the baseline fair?
 kind: baselines
 rule: >-
   Regular training, backpropagation through time (BPTT: one stream, 25 steps, clipped at 1) and
-  clones are tuned alike, on two other seeds. They get either the paper's 100 sweeps, or 600 passes
+  clones are tuned alike, on three other seeds. They get either the paper's 100 sweeps, or 600 passes
   over the text, where a sweep of 50 clones is 50 passes.
 margin: 0.1
-seeds: 10
+seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]
 settings: {tuned: true, monitors: false}
+tuning_seeds: [100, 101, 102]
 widen: true
 grids:
   - {optimiser: [momentum], learning_rate: [0.03, 0.1, 0.3, 1, 3], sigmoid_offset: [0, 2, 6]}
@@ -20,6 +21,9 @@ conditions:
   10 clones, 600 passes: {clones: 10, options: {passes: 600}}
   regular, 600 passes: {models: [regular], options: {passes: 600}}
   BPTT, 600 passes: {models: [regular], depth: 25, clip: 1, options: {passes: 600}}
+  growing n-gram: {trainer: "hcp.studies.controls:growing_ngram", options: {control: positive}}
+  n-gram of order 4:
+    {trainer: "hcp.studies.controls:growing_ngram", grid: {highest: [4]}, options: {control: negative}}
 answers:
   unfair: >-
     No: once it is tuned, regular training also memorises the text, in {regular} seeds. The least

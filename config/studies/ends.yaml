@@ -5,11 +5,11 @@ rule: >-
   out of the sweep, or restarts with a zeroed state.
 reference: circular
 margin: 0.1
-seeds: 10
+seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]
 settings: {clones: 50}
 vary: {tuned: [false, true]}
 labels: {tuned: [with the paper's settings, once tuned]}
-tuning_seeds: [100]
+tuning_seeds: [100, 101, 102]
 widen: true
 grids:
   - {optimiser: [momentum], learning_rate: [0.3, 1, 3], sigmoid_offset: [0, 2, 6]}
@@ -18,6 +18,9 @@ conditions:
   circular: {ends: circular}
   drop out: {ends: drop}
   restart: {ends: restart}
+  growing n-gram: {trainer: "hcp.studies.controls:growing_ngram", options: {control: positive}}
+  n-gram of order 4:
+    {trainer: "hcp.studies.controls:growing_ngram", grid: {highest: [4]}, options: {control: negative}}
 answers:
   all: &each
     - Wrapping around does worse than {better}.
@@ -29,8 +32,7 @@ answers:
   unclear: *each
   none: *each
 limits: >-
-  The paper does not say what its non-circular clones do, so both endings are our guesses. Tuning had
-  one seed.
+  The paper does not say what its non-circular clones do, so both endings are our guesses.
 caption: The share of 100 sweeps after which recall is perfect, for each ending.
 figure:
   - {x: share_perfect, label: Share of sweeps with perfect recall, split: tuned}

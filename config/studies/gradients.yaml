@@ -4,10 +4,10 @@ kind: gradients
 rule: >-
   50 clones and the regular model have the paper's settings. That regular model never learns the
   text, so a tuned one stands beside it, with tuned backpropagation through time (BPTT), each for
-  400 passes.
-seeds: 10
+  400 passes. The controls' feedback is fixed: one shrinks any change, and the ring keeps it.
+seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]
 settings: {monitors: false}
-tuning_seeds: [100]
+tuning_seeds: [100, 101, 102]
 widen: true
 grids:
   - {optimiser: [momentum], learning_rate: [0.03, 0.3, 3], sigmoid_offset: [0, 2, 6]}
@@ -17,6 +17,10 @@ conditions:
   regular: {models: [regular]}
   tuned regular: {tuned: true, models: [regular], options: {passes: 400}}
   tuned BPTT: {tuned: true, models: [regular], depth: 25, clip: 1, options: {passes: 400}}
+  weak frozen feedback:
+    {clones: 50, iterations: 1, frozen: true, initialisation: glorot, sigmoid_offset: 0, options: {control: positive}}
+  fixed ring:
+    {clones: 50, iterations: 1, reservoir: true, initialisation: ring, drive: 0.01, options: {control: negative}}
 answers:
   always: Yes, after every kind of training they vanish within {lag} steps.
   never: No, after no kind of training do they vanish within {lag} steps.

@@ -6,11 +6,11 @@ rule: >-
   are worse.
 reference: zeroed together
 margin: 0.1
-seeds: 10
+seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]
 settings: {clones: 50}
 vary: {tuned: [false, true]}
 labels: {tuned: [with the paper's settings, once tuned]}
-tuning_seeds: [100]
+tuning_seeds: [100, 101, 102]
 widen: true
 grids:
   - {optimiser: [momentum], learning_rate: [0.3, 1, 3], sigmoid_offset: [0, 2, 6]}
@@ -19,12 +19,15 @@ conditions:
   zeroed together: {zeroing: sweep}
   zeroed at staggered times: {zeroing: staggered}
   never zeroed: {zeroing: never}
+  growing n-gram: {trainer: "hcp.studies.controls:growing_ngram", options: {control: positive}}
+  n-gram of order 4:
+    {trainer: "hcp.studies.controls:growing_ngram", grid: {highest: [4]}, options: {control: negative}}
 answers:
   all: The batch alone does as well.
   some: The batch alone does as well if its states are {as_good}.
   unclear: The data do not tell whether the growing history helps.
   none: The growing history makes recall steadier.
-limits: Tuning had one seed. The share of perfect sweeps rewards speed as well as steadiness.
+limits: The share of perfect sweeps rewards speed as well as steadiness.
 caption: The share of 100 sweeps after which recall is perfect, for each way of zeroing the clones.
 figure:
   - {x: share_perfect, label: Share of sweeps with perfect recall, split: tuned}

@@ -1,5 +1,6 @@
 """What the Snakefile needs to know of the studies and the applications. Imports no NumPy."""
 
+import contextlib
 import dataclasses
 import functools
 import math
@@ -63,6 +64,7 @@ class Studies:
             for collection in FORMS
         }
         self._read = functools.cache(self._read_uncached)
+        self._first_jobs = functools.cache(self._first_jobs_uncached)
 
     def _read_uncached(self, collection: str, name: str) -> tuple[Any, list[Cell]]:
         path = self.files[collection][name]
@@ -86,9 +88,23 @@ class Studies:
             self.files[collection], key=lambda name: self._read(collection, name)[0].position
         )
 
-    def jobs(self, w: Any) -> list[str]:
-        """The name of each cell's job. Two cells may share one."""
-        return [cell.job for cell in self._read(w.collection, w.study)[1]]
+    def _first_jobs_uncached(self, collection: str) -> dict[tuple[str, str], tuple[str, str]]:
+        """By its kind and its work, the study and the job of the first cell that does it."""
+        first: dict[tuple[str, str], tuple[str, str]] = {}
+        for name in self.files[collection]:
+            with contextlib.suppress(HcpError):  # it is reported when that study is asked for
+                study, cells = self._read(collection, name)
+                for cell in cells:
+                    first.setdefault((study.kind, cell.work), (name, cell.job))
+        return first
+
+    def jobs(self, w: Any) -> list[tuple[str, str]]:
+        """The study and the job that train each cell. Cells that do the same work share one."""
+        study, cells = self._read(w.collection, w.study)
+        if isinstance(study, Application):  # whose work also depends on its task and data
+            return [(w.study, cell.job) for cell in cells]
+        first = self._first_jobs(w.collection)
+        return [first[study.kind, cell.work] for cell in cells]
 
     def _job(self, w: Any) -> tuple[Any, Condition]:
         study, cells = self._read(w.collection, w.study)
@@ -123,7 +139,10 @@ class Studies:
             "study",
             self.settings,
             study.modules(),
-            cells=[(cell.values, cell.job) for cell in cells],
+            cells=[
+                (cell.condition.label, cell.values, job)
+                for cell, job in zip(cells, self.jobs(w), strict=True)
+            ],
             study=dataclasses.asdict(study),
             asked={} if self.settings.smoke else self.asked,
         )

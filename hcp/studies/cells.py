@@ -41,6 +41,13 @@ class Cell(NamedTuple):
         readable = re.sub(r"[^A-Za-z0-9]+", "-", label)[:40]
         return f"{readable}-{digest(label, content)[:8]}".strip("-")
 
+    @property
+    def work(self) -> str:
+        """A hash of all that its rows depend on, apart from its label and its study's kind."""
+        _, settings, *rest = self.condition
+        scopes = settings.select("text", "training", "task")
+        return digest(scopes, settings.models, settings.seed_list, rest)
+
 
 def cells_of(study: Study, asked: Mapping[str, Any], smoke: bool = False) -> list[Cell]:
     """All cells of a study. `asked` has the command line's settings, which replace its own."""

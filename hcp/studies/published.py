@@ -10,7 +10,6 @@ import pandas as pd
 
 from hcp.engine.size import clones_and_learners
 from hcp.errors import HcpError
-from hcp.settings import FIELDS
 from hcp.storage.files import PUBLISHED
 from hcp.storage.tables import read_table
 from hcp.studies.cells import Cell, cells_of
@@ -60,7 +59,6 @@ class Published:
             options = {"passes": passes or self._passes()}
             content["conditions"][name] = {**condition, "options": options}
         if trainers:
-            content["figure"] = list(map(self._for_any_method, content["figure"]))
             content["limits"] += " A trainer has its own network and initial weights in every case."
         if trainers or only:  # of which the study's own sentences do not speak
             content["answers"] = {}
@@ -88,13 +86,6 @@ class Published:
         _, learners = clones_and_learners(settings, settings.models[0], int(settings.length) - 1)
         return settings.iterations * learners
 
-    def _for_any_method(self, panel: dict[str, Any]) -> dict[str, Any]:
-        """The panel, with a row for each condition if its x is a setting that a trainer lacks."""
-        if panel.get("x") not in FIELDS or panel["x"] in self.study.vary:
-            return panel
-        split = {"split": panel["by"]} if "by" in panel else {}
-        return {"x": panel["y"], "label": panel["label"], **split}
-
     def finished(self, cell: Cell) -> FinishedCell:
         """The published rows of a cell, for its seeds."""
         names = [(one.condition.label, one.values) for one in self.cells]
@@ -118,7 +109,7 @@ class Published:
                         f"For {name}, `{column}` of seed {seed} is not the published one. Only an "
                         "x86 processor is expected to repeat our numbers."
                     )
-        log.info("For %s, all %d rows agree with the published ones.", name, len(rows))
+        log.info("For %s, all rows agree with the published ones.", name)
 
 
 def _agree(new: Any, old: Any) -> bool:

@@ -44,12 +44,17 @@ def is_reliable(successes: pd.Series) -> bool:
 
 def failed_controls(table: pd.DataFrame, detected: Collection[str]) -> list[str]:
     """The positive controls that a measure has not detected, and the negative ones that it has."""
-    controls = table.dropna(subset="control").groupby("condition").control.first()
+    _, controls = methods_and_controls(table)
     return [
-        str(label)
-        for label, control in controls.items()
-        if (label in detected) != (control == "positive")
+        label
+        for label, rows in controls.items()
+        if (label in detected) != (rows.control.iloc[0] == "positive")
     ]
+
+
+def methods_and_controls(table: pd.DataFrame) -> tuple[Groups, Groups]:
+    is_control = table.reindex(columns=["control"]).control.notna()
+    return by_condition(table[~is_control]), by_condition(table[is_control])
 
 
 def gains_over(groups: Groups, reference: str, column: str) -> dict[str, Estimate]:

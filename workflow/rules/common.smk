@@ -77,8 +77,9 @@ def condition_memory(wildcards, attempt):
 
 def study_conditions(wildcards):
     with one_line_errors():
-        names = list(dict.fromkeys(studies.jobs(wildcards)))
-    return expand(rules.study_condition.output, **wildcards, condition=names)
+        jobs = dict.fromkeys(studies.jobs(wildcards))
+    (table,) = rules.study_condition.output
+    return [table.format(collection=wildcards.collection, study=s, condition=c) for s, c in jobs]
 
 
 def study_sections(wildcards):

@@ -13,8 +13,13 @@ _NOT_IN_CSV = "wav|original_wav|left_out|.*_by_sweep"
 
 def run(job: Job) -> None:
     study = study_of(job.options["study"])
-    by_job = {path.stem: read_table(path) for path in job.inputs if path.suffix == ".parquet"}
-    cells = [FinishedCell.of(values, *by_job[name]) for values, name in job.options["cells"]]
+    tables = [path for path in job.inputs if path.suffix == ".parquet"]
+    by_job = {(path.parent.name, path.stem): read_table(path) for path in tables}
+    cells = []
+    for label, values, trained_by in job.options["cells"]:
+        rows, stored = by_job[tuple(trained_by)]  # perhaps under another study's label
+        record = stored["settings"] | {"label": label}
+        cells.append(FinishedCell(values, rows.assign(condition=label), record, stored["device"]))
     table_path, rows_path, summary_path, answer_path, *figures = job.outputs
     asked = job.options["asked"]
     table, found = write_study(study, cells, asked, table_path, summary_path, figures, job.settings)

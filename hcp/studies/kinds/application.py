@@ -57,7 +57,8 @@ class Measure(Trials[Fitted]):
         except DivergedError:
             return Fitted(settings, None)
         model.record["cpu_seconds"] = time.process_time() - started
-        log.info("%s, seed %d, %s: %s", self.condition.label, seed, choice, model.record)
+        score = model.record["validation"]
+        log.info("%s, seed %d, %s: validation %.4g", self.condition.label, seed, choice, score)
         return Fitted(settings, model)
 
     def badness(self, trials: Sequence[Fitted]) -> tuple[float]:

@@ -51,6 +51,9 @@ def _ngram_order(trial: Trial) -> int:
 
 def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     """The paper's baseline is unfair if some regular training reliably memorises the text."""
+    is_blind = recall.is_blind(table)
+    methods, controls = rules.methods_and_controls(table)
+    table = table[table.condition.isin(methods or controls)]
     costs = []
     compared = []
     for _, same_budget in table.groupby("budget", sort=False):
@@ -59,6 +62,7 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
         for label, cells in recall.steadiness(rivals, clones, criteria.margin).items():
             compared.append({"Condition": label} | cells)
             costs.append({"Condition": label} | _costs(rivals[label]))
+    costs += [{"Condition": label} | _costs(rows) for label, rows in controls.items()]
 
     gflop = recall.cost_of_reliable(rules.by_condition(table), "gflop_to_perfect")
     regular = rules.by_condition(table[(table.model == "regular") & rules.is_one_step(table)])
@@ -67,7 +71,9 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
         "regular": out_of(max(successes, key=sum, default=[])),
         "cheapest": rules.winners(gflop, min),
     }
-    if not regular:
+    if is_blind:
+        outcome = "blind"
+    elif not regular:
         outcome = "alone"
     elif regular.keys() & gflop.keys():
         outcome = "unfair"

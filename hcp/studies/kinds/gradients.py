@@ -101,13 +101,19 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
             }
         )
 
+    is_blind = rules.failed_controls(table, detected=having(outcomes, "vanishes"))
+    methods, _ = rules.methods_and_controls(table)
+    outcomes = {label: outcomes[label] for label in methods}
+    unlearned = [label for label in unlearned if label in methods]
     facts: dict[str, Fact] = {
         "vanishing": having(outcomes, "vanishes"),
         "lasting": having(outcomes, "does not vanish"),
         "undecided": having(outcomes, "undecided"),
         "lag": lag,
     }
-    if facts["undecided"]:
+    if is_blind:
+        outcome = "blind"
+    elif facts["undecided"]:
         outcome = "mixed"
     elif not facts["lasting"]:
         outcome = "always"

@@ -14,6 +14,8 @@ from hcp.studies.text_trials import TextTrials, Trial
 from hcp.studies.trainers import Predict
 from hcp.studies.trials import Row
 
+_AS_CONTROL = {"Gain in share of perfect sweeps": "", "Outcome": "control"}
+
 
 class Measure(TextTrials):
     def merit(self, trial: Trial) -> float:
@@ -106,6 +108,13 @@ def ever_perfect(rows: pd.DataFrame) -> pd.Series:
     return rows.passes_to_perfect < np.inf
 
 
+def is_blind(table: pd.DataFrame) -> bool:
+    """Whether a positive control is not found reliable, or a negative one is."""
+    groups = rules.by_condition(table)
+    reliable = [label for label, rows in groups.items() if rules.is_reliable(ever_perfect(rows))]
+    return bool(rules.failed_controls(table, detected=reliable))
+
+
 def cost_of_reliable(groups: Groups, cost: str) -> dict[str, float]:
     """The median of a cost, for each condition that reliably recalls the text and has that cost."""
     return {
@@ -131,7 +140,8 @@ def steadiness(groups: Groups, reference: str, margin: float | None) -> dict[str
 
 def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     """Whether all, some or none of the other conditions do as well as the reference."""
-    groups = rules.by_condition(table)
+    groups, controls = rules.methods_and_controls(table)
+    groups = groups or controls
     reference = criteria.reference or next(iter(groups))
     compared = steadiness(groups, reference, criteria.margin)
     summary = [
@@ -139,9 +149,9 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
             "Condition": label,
             "Seeds ever perfect": out_of(ever_perfect(rows)),
             "First perfect sweep": interval(median(rows.first_perfect)),
-            **compared[label],
+            **compared.get(label, _AS_CONTROL),
         }
-        for label, rows in groups.items()
+        for label, rows in (groups | controls).items()
     ]
 
     outcomes = {label: cells["Outcome"] for label, cells in compared.items()}
@@ -152,7 +162,9 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     facts["failing"] = having(outcomes, "fails")
     facts["reliable"] = [label for label in groups if label not in facts["failing"]]
     facts["reference"] = [reference]
-    if not others:
+    if is_blind(table):
+        outcome = "blind"
+    elif not others:
         outcome = "alone"
     elif facts["as_good"]:
         outcome = "all" if len(facts["as_good"]) == len(others) else "some"
