@@ -25,6 +25,41 @@ class Launch(NamedTuple):
     scalars: tuple[float, ...]
 
 
+class Region(NamedTuple):
+    """Where the first run of an array lies, in bytes. The other runs lie alike."""
+
+    start: int
+    row_length: int
+    row_stride: int
+    rows: int
+
+    @property
+    def end(self) -> int:
+        return self.start + (self.rows - 1) * self.row_stride + self.row_length
+
+    def overlaps(self, other: "Region") -> bool:
+        """Whether they may share an element."""
+        return self.start < other.end and other.start < self.end
+
+    def lines_up_with(self, other: "Region") -> bool:
+        """Whether only rows of the same number can share an element."""
+        strides = {region.row_stride for region in (self, other) if region.rows > 1}
+        end = max(self.start + self.row_length, other.start + other.row_length)
+        both_rows = end - min(self.start, other.start)
+        return len(strides) <= 1 and all(both_rows <= stride for stride in strides)
+
+
+def address_of(array: Array) -> int:
+    return array.ctypes.data if isinstance(array, np.ndarray) else array.data.ptr
+
+
+def region_of(array: Array) -> Region:
+    _, rows, columns = array.shape
+    _, row_stride, column_stride = array.strides
+    row_length = (columns - 1) * column_stride + array.dtype.itemsize
+    return Region(address_of(array), row_length, row_stride, rows)
+
+
 _notes: ContextVar[list[Launch]] = ContextVar("notes")
 
 

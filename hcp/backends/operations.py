@@ -54,9 +54,9 @@ def _bfloat16(values: Array) -> Array:
     return np.where(np.isnan(values), values, rounded.view(np.float32))
 
 
-def _last_step(by_step: Array, clock: Array) -> Array:
-    """Each run's value for the step that has just ended."""
-    return by_step[_runs(clock), 0, clock[:, 0] - 1][:, :, None]
+def _share(shares: Array, done: Array) -> Array:
+    """Each run's share for the present update, after those that are `done`."""
+    return shares[_runs(done), 0, done[:, 0]][:, :, None]
 
 
 # Reading and the forward pass
@@ -153,18 +153,18 @@ def tick(count: Array, /) -> None:
 # The backward pass
 
 
-@operation(error=SAME, y=SAME, reading=READING, shares="1 steps", clock=COUNTER)
-def output_error(error: Array, y: Array, reading: Array, shares: Array, clock: Array, /) -> None:
+@operation(error=SAME, y=SAME, reading=READING, shares="1 steps", done=COUNTER)
+def output_error(error: Array, y: Array, reading: Array, shares: Array, done: Array, /) -> None:
     wanted = _one_hot(reading[:, :, TARGET], y.shape[2])
-    error[...] = _where_target(reading, (y - wanted) * _last_step(shares, clock))
+    error[...] = _where_target(reading, (y - wanted) * _share(shares, done))
 
 
-@operation(error=SAME, y=SAME, reading=READING, shares="1 steps", clock=COUNTER, table=TABLE)
+@operation(error=SAME, y=SAME, reading=READING, shares="1 steps", done=COUNTER, table=TABLE)
 def squared_error(
-    error: Array, y: Array, reading: Array, shares: Array, clock: Array, table: Array, /
+    error: Array, y: Array, reading: Array, shares: Array, done: Array, table: Array, /
 ) -> None:
     slope = 2 * (y - table[_runs(table), reading[:, :, TARGET]]) / y.shape[2]
-    error[...] = _where_target(reading, slope * _last_step(shares, clock))
+    error[...] = _where_target(reading, slope * _share(shares, done))
 
 
 @operation(out=SAME, values=SAME)

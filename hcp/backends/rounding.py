@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 
 from hcp.backends import operations as ops
-from hcp.backends.launches import Array, Launch, noted
+from hcp.backends.launches import Array, Launch, Region, noted, region_of
 
 ROWS, COLUMNS = 1, 2  # the axes of an array
 # A device's way to round an operand. From its shape and the axis that the product sums over, this
@@ -24,10 +24,14 @@ def in_bfloat16(launches: Sequence[Launch]) -> list[Launch]:
 
 
 def with_copies(launches: Sequence[Launch], copy_for: CopyFor) -> list[Launch]:
-    """The same launches, where each rounded product reads copies that are made just before it."""
+    """The same launches, where each rounded product reads copies that are made just before it.
+
+    An operand that has not changed since it was last copied, such as a weight, is left as it is.
+    """
     # Operands of one shape take turns in one copy, but a product's two operands cannot.
     left_copy_for = functools.cache(copy_for)
     right_copy_for = functools.cache(copy_for)
+    holding: dict[int, Region] = {}  # by the id of a copy, the operand that it has now
     result = []
 
     def copied(operand: Array, summed: int, copy_for: CopyFor, product: Launch) -> Array:
@@ -36,7 +40,9 @@ def with_copies(launches: Sequence[Launch], copy_for: CopyFor) -> list[Launch]:
             operand = ops.transposed(operand)
             summed = ROWS if summed == COLUMNS else COLUMNS
         name, copy = copy_for(operand.shape, summed)
-        result.append(product._replace(name=name, arrays=(copy, operand), scalars=()))
+        if holding.get(id(copy)) != region_of(operand):
+            holding[id(copy)] = region_of(operand)
+            result.append(product._replace(name=name, arrays=(copy, operand), scalars=()))
         return ops.transposed(copy) if is_transposed else copy
 
     for launch in launches:
@@ -46,4 +52,7 @@ def with_copies(launches: Sequence[Launch], copy_for: CopyFor) -> list[Launch]:
             right = copied(right, ROWS, right_copy_for, launch)
             launch = launch._replace(arrays=(out, left, right))
         result.append(launch)
+        written = region_of(launch.arrays[0])
+        for key in [key for key, operand in holding.items() if operand.overlaps(written)]:
+            del holding[key]
     return result

@@ -19,8 +19,9 @@ class Gradient:
         # The loss's derivatives by the sums of the output layer and of the hidden layer.
         self.errors = network.backend.zeros(network.runs, rows, network.outputs)
         self.slopes = network.backend.zeros(network.runs, rows, network.carried)
-        # At each step, 1 / the number of predictions that its update averages.
+        # For each update of a sweep, 1 / the number of predictions that it averages.
         self.shares = network.backend.zeros(network.runs, 1, size.steps)
+        self.done = network.backend.zeros(network.runs, 1, 1, np.int32)  # updates
 
     def prepare(self, itinerary: np.ndarray) -> int:
         """Fill `shares` for a sweep. Returns its steps, which end when the last learner stops."""
@@ -28,16 +29,18 @@ class Gradient:
         active = len(stops) - np.bincount(stops).cumsum()[:-1]  # learners, at each step
         steps = np.arange(len(active))
         predictions = np.add.reduceat(active, steps[:: self.size.depth])  # in each update
-        shares = 1 / predictions[steps // self.size.depth]
-        self.network.backend.write(self.shares[:, :, : len(steps)], shares)
+        self.network.backend.write(self.shares[:, :, : len(predictions)], 1 / predictions)
+        self.network.backend.write(self.done, 0)
         return len(steps)
 
-    def of(self, steps: Steps, clock: Array) -> list[Array]:
+    def of(self, steps: Steps) -> list[Array]:
         """The gradient, as an array for each layer. The state before the steps is a constant."""
         network = self.network
         rows = steps.state.shape[1]
         errors, slopes = self.errors[:, :rows], self.slopes[:, :rows]
-        network.head.error(errors, steps.state[:, :, network.y], steps.reading, self.shares, clock)
+        y = steps.state[:, :, network.y]
+        network.head.error(errors, y, steps.reading, self.shares, self.done)
+        ops.tick(self.done)
 
         # A reservoir's output layer needs slopes only for what its y does to later steps.
         several_steps = rows > self.size.learners

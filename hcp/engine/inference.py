@@ -7,8 +7,8 @@ import numpy as np
 
 from hcp.backends import operations as ops
 from hcp.backends.cpu import CpuBackend
-from hcp.backends.launches import noted
-from hcp.backends.operations import FRESH, SYMBOL
+from hcp.backends.launches import Array, noted
+from hcp.backends.operations import FRESH, ITINERARY_COLUMNS, PHASE, SYMBOL
 from hcp.engine.inputs import Vectors
 from hcp.engine.network import Network, Softmax, Squared
 from hcp.engine.weights import Weights, dimensions
@@ -71,6 +71,52 @@ class Recall:
         self.network.zero(self.step.state)
         self.network.backend.write(self.step.x, self.first_input)
         self.network.backend.write(self.clock, 0)
+
+
+class Proofreader:
+    """Finds where the weights, as they are now, fail to predict a text. All clones read at once.
+
+    Each starts from a state that training left, which differs a little from that of a recall. So
+    its first steps only let it settle, and the clone before it reads those positions.
+    """
+
+    SETTLING = 256  # steps at most
+
+    def __init__(self, network: Network, tape: Array, clones: int) -> None:
+        self.network = network
+        backend = network.backend
+        self.positions = tape.shape[1]
+        self.stretch = math.ceil(self.positions / clones)
+        self.settling = min(self.SETTLING, self.stretch)
+        self.step = network.steps(clones)
+        self.itinerary = backend.zeros(1, clones, ITINERARY_COLUMNS, np.int32)
+        self.clock = backend.zeros(1, 1, 1, np.int32)
+        self.predicted = backend.zeros(1, clones, self.settling + self.stretch, np.int32)
+        losses = backend.zeros(1, clones, 1)
+        unused_input = backend.zeros(1, clones, network.outputs)
+        no_prompt = backend.zeros(1, 1, 1, np.int32)
+
+        def one_step() -> None:
+            ops.read(self.step.reading, tape, self.itinerary, self.clock)
+            network.forward(self.step, self.step.state, losses)
+            y = self.step.state[:, :, network.y]
+            ops.choose(unused_input, self.predicted, y, no_prompt, self.clock)
+            ops.tick(self.clock)
+
+        self.program = backend.compile(noted(one_step), network.kernels)
+
+    def __call__(self, itinerary: np.ndarray, states: np.ndarray) -> np.ndarray:
+        """The likeliest successor of each position, from the clones' places and states."""
+        backend = self.network.backend
+        backend.write(self.itinerary, itinerary)
+        backend.write(self.step.state, states)
+        backend.write(self.clock, 0)
+        self.program(self.settling + self.stretch)
+        steps = self.settling + np.arange(self.stretch)
+        successors = np.zeros(self.positions, np.int32)
+        read = (itinerary[:, PHASE, None] + steps) % self.positions
+        successors[read] = backend.read(self.predicted)[0][:, steps]
+        return successors
 
 
 class Follower:

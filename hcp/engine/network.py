@@ -24,9 +24,9 @@ class Softmax:
         """Turn the output layer's sums into y, and give each clone's loss."""
         ops.softmax(y, losses, reading)
 
-    def error(self, out: Array, y: Array, reading: Array, shares: Array, clock: Array) -> None:
+    def error(self, out: Array, y: Array, reading: Array, shares: Array, done: Array) -> None:
         """Fill `out` with the gradient of the mean loss by the output layer's sums."""
-        ops.output_error(out, y, reading, shares, clock)
+        ops.output_error(out, y, reading, shares, done)
 
     def backward(self, error: Array, y: Array, dy: Array) -> None:
         """Add to `error` what `dy`, the gradient by the y that is fed back, makes of it."""
@@ -42,8 +42,8 @@ class Squared:
     def forward(self, y: Array, losses: Array, reading: Array) -> None:
         ops.squared(losses, y, reading, self.table)
 
-    def error(self, out: Array, y: Array, reading: Array, shares: Array, clock: Array) -> None:
-        ops.squared_error(out, y, reading, shares, clock, self.table)
+    def error(self, out: Array, y: Array, reading: Array, shares: Array, done: Array) -> None:
+        ops.squared_error(out, y, reading, shares, done, self.table)
 
     def backward(self, error: Array, y: Array, dy: Array) -> None:
         ops.add(error, dy)

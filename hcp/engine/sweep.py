@@ -36,7 +36,7 @@ class Sweep:
         learners = self._every_clone_over(span)
         if self.size.learners == 1:
             learners = learners.rows(slice(0, None, self.size.clones))
-        g = self.gradient.of(learners, q)
+        g = self.gradient.of(learners)
 
         # 4. v = momentum * v + learning_rate * g, then w = w - v.
         self.optimiser.update(g)

@@ -88,6 +88,7 @@ def _kernel_errors(gpu: Backend, setup: Setup, recall: bool) -> dict[str, float]
     sweep = build(gpu, setup)
     sweep(0)  # so that the arrays hold values like those in training
     gpu.write(sweep.clock, 0)
+    gpu.write(sweep.gradient.done, 0)
     launches = sweep.launches(sweep.size.depth)
     if recall:
         launches += Recall(sweep.network, np.zeros(1, int), 2).launches

@@ -9,8 +9,6 @@ import contextlib
 import ctypes
 import functools
 import importlib
-import math
-import re
 import runpy
 import shutil
 import subprocess
@@ -25,21 +23,23 @@ from hcp.backends import devices
 from hcp.storage.files import PACKAGE
 
 FOLDER = PACKAGE / "backends" / "gpu"
-SOURCE = runpy.run_path(FOLDER / "source.py")["source"]()  # its package would import CuPy
+_MODULE = runpy.run_path(FOLDER / "source.py")  # its package would import CuPy
+SOURCE, OPTIONS = _MODULE["source"](), _MODULE["OPTIONS"]
+PROPERTIES = {
+    "name": b"host emulation",
+    "major": 9,
+    "multiProcessorCount": 4,
+    "sharedMemPerBlockOptin": 99 << 10,
+}
 
 
 def build(folder, source=SOURCE):
     if not shutil.which("g++"):
         pytest.skip("needs g++ to run the CUDA kernels on the host")
-    bodies = dict(re.findall(r"^OPERATION (\w+)(.*?)^}", source, re.DOTALL | re.MULTILINE))
-    launchers = []
-    for name, calls in re.findall(r"__global__ void (\w+)(.*)", source):
-        code = calls + "".join(bodies[called] for called in re.findall(r"hcp_\w+", calls))
-        launchers.append(f"LAUNCHER({name}, {int('warp' in code)})")
-    header = Path(__file__).with_name("host_cuda.h").read_text()
-    (folder / "host.cpp").write_text("\n".join([header, source, *launchers]))
+    harness = Path(__file__).with_name("host_cuda.h").read_text()
+    (folder / "host.cpp").write_text(harness.replace("// KERNELS", source))
     # A fortified longjmp refuses to change to another coroutine's stack.
-    options = ["-std=c++17", "-O2", "-U_FORTIFY_SOURCE", "-shared", "-fPIC"]
+    options = ["-std=c++17", "-O1", "-fno-strict-aliasing", "-U_FORTIFY_SOURCE", "-shared", "-fPIC"]
     command = ["g++", *options, "host.cpp", "-o", "host.so"]
     subprocess.run(command, cwd=folder, check=True)
     return ctypes.CDLL(str(folder / "host.so"))
@@ -140,24 +140,19 @@ def _eager(function):
     return checked
 
 
-def _kernel(library, name):
-    function = getattr(library, f"run_{name}")
+class _Kernel:
+    max_dynamic_shared_size_bytes = 48 << 10
 
-    def launch(grid, block, arguments):
-        assert all(isinstance(a, np.ndarray | np.generic) and a.size == 1 for a in arguments)
+    def __init__(self, library, name):
+        self.function = getattr(library, f"run_{name}")
+
+    def __call__(self, grid, block, arguments, shared_mem):
+        assert block == (512,)
         assert min(grid) >= 1
-        assert max(grid[1:]) < 2**16
-        assert math.prod(block) <= 1024
-        values = [np.array(argument) for argument in arguments]
-        shape = (ctypes.c_int * 6)(*grid, *block)
-        sizes = (ctypes.c_long * (len(values) + 1))(len(values), *(v.nbytes for v in values))
-        Stream.current.captured.append(
-            lambda: function(
-                shape, (ctypes.c_void_p * len(values))(*(v.ctypes.data for v in values)), sizes
-            )
-        )
-
-    return launch
+        assert grid[1] < 2**16
+        assert shared_mem <= self.max_dynamic_shared_size_bytes
+        addresses = [ctypes.c_void_p(array.data.ptr) for array in arguments]
+        Stream.current.captured.append(lambda: self.function(*grid, shared_mem, *addresses))
 
 
 def _cupy(library):
@@ -169,7 +164,7 @@ def _cupy(library):
         np.copyto(target._hidden, source._hidden, casting="no")
 
     runtime = SimpleNamespace(
-        getDeviceProperties=lambda ordinal: {"name": b"host emulation"},
+        getDeviceProperties=lambda ordinal: dict(PROPERTIES),
         runtimeGetVersion=lambda: 0,
         driverGetVersion=lambda: 0,
     )
@@ -182,7 +177,9 @@ def _cupy(library):
         asarray=_eager(upload),
         asnumpy=_eager(lambda array: array._hidden.copy()),
         copyto=_eager(copyto),
-        RawModule=lambda code: SimpleNamespace(get_function=lambda name: _kernel(library, name)),
+        RawModule=lambda code, options: SimpleNamespace(
+            get_function=lambda name: _Kernel(library, name)
+        ),
         get_default_memory_pool=lambda: pool,
         cuda=SimpleNamespace(Device=lambda ordinal: card, Stream=Stream, runtime=runtime),
     )
@@ -195,15 +192,8 @@ class _Cublas:
     def __getattr__(self, name):
         return getattr(self.library, name)
 
-    def cublasSetMathMode(self, *args):
-        self.mode = args
-        return 0
-
-    def cublasSgemmStridedBatched(self, *args):
-        library, mode = self.library, self.mode
-        Stream.current.captured.append(
-            lambda: library.cublasSetMathMode(*mode) or library.cublasSgemmStridedBatched(*args)
-        )
+    def cublasGemmStridedBatchedEx(self, *args):
+        Stream.current.captured.append(lambda: self.library.cublasGemmStridedBatchedEx(*args))
         return 0
 
 

@@ -13,11 +13,16 @@ import pytest
 import hcp
 from hcp.backends import devices
 from hcp.backends import operations as ops
+from hcp.backends.cpu import CpuBackend
 from hcp.backends.launches import noted
 from hcp.cli import main
+from hcp.engine.inference import Recall
+from hcp.engine.schedules import TextSchedule
 from hcp.engine.size import Size
+from hcp.engine.weights import initialise
 from hcp.settings import Settings
-from hcp.training.gpu_check import check_gpu
+from hcp.training.build import Setup, build
+from hcp.training.gpu_check import check_gpu, relative_error
 from tests.backends import host_gpu
 from tests.backends.test_operations import OPERATIONS
 
@@ -33,11 +38,11 @@ def test_nvrtc_compiles_every_kernel(architecture):
 
     program = nvrtc.createProgram(host_gpu.SOURCE, "kernels.cu", (), ())
     try:
-        nvrtc.compileProgram(program, [f"-arch={architecture}", "--std=c++17"])
+        nvrtc.compileProgram(program, [f"-arch={architecture}", "--std=c++17", *host_gpu.OPTIONS])
     finally:
         assert not nvrtc.getProgramLog(program).strip("\0")
     binary = nvrtc.getCUBIN(program)
-    assert all(f"launch_{name}".encode() in binary for name in OPERATIONS if "matmul" not in name)
+    assert b"with_products" in binary
 
 
 @needs_cupy
@@ -109,13 +114,70 @@ def test_small_work_stays_on_the_cpu_unless_a_card_is_asked_for(emulated_gpu):
     assert Size.of_text(Settings(), "clones", 500, 42).repays_a_card(sweeps=100)
 
 
-def test_a_step_is_13_launches_and_a_step_of_recall_7(emulated_gpu, monkeypatch):
-    counts, end = [], host_gpu.Stream.end_capture
-    monkeypatch.setattr(
-        host_gpu.Stream, "end_capture", lambda self: counts.append(len(self.captured)) or end(self)
-    )
-    hcp.train(TEXT, hidden=16, iterations=1, recall=True)
-    assert set(counts) == {13, 7}
+def noted_sweep(backend, model="clones", **settings):
+    chosen = Settings(**settings)
+    text = np.random.default_rng(0).integers(42, size=500)
+    setup = Setup(chosen, TextSchedule(text, model, chosen), [initialise(42, chosen, 0)])
+    return build(backend, setup)
+
+
+@pytest.mark.parametrize("model", ["clones", "regular"])
+def test_the_papers_step_is_three_kernels_and_a_step_of_recall_one(emulated_gpu, model):
+    sweep = noted_sweep(emulated_gpu, model)
+    assert len(emulated_gpu.compile(sweep.launches(1)).calls) == 3
+    assert len(Recall(sweep.network, np.zeros(1, int), 9).program.calls) == 1
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_launches_that_share_kernels_give_what_their_definitions_give_in_turn(backend, seed):
+    """Random operations on windows of a few arrays, which overlap in every way."""
+    random = np.random.default_rng(seed)
+    start = random.uniform(-1, 1, (4, 2, 60, 60)).astype(np.float32)
+    arrays = [backend.zeros(2, 60, 60) for _ in start]
+    expected = start.astype(float)
+    for array, values in zip(arrays, start, strict=True):
+        backend.write(array, values)
+
+    def window(rows, columns):
+        top, left = random.choice([0, 0, 0, 1, 10]), random.choice([0, 0, 5])
+        return np.s_[:, top : top + rows, left : left + columns]
+
+    launches = []
+    for _ in range(40):
+        rows, inner, columns = random.choice([1, 2, 9, 50], 3)
+        operation, shapes, scalars = [
+            (ops.scale, [(rows, columns)] * 2, (0.5, 0.1)),
+            (ops.add, [(rows, columns)] * 2, ()),
+            (ops.matmul, [(rows, columns), (rows, inner), (inner, columns)], (False,)),
+        ][random.choice(3, p=[0.6, 0.25, 0.15])]
+        places = list(zip(random.permutation(4), [window(*s) for s in shapes], strict=False))
+        launches += noted(operation, *[arrays[n][part] for n, part in places], *scalars)
+        launches[-1].definition(*[expected[n][part] for n, part in places], *scalars)
+    backend.compile(launches)(1)
+    assert max(map(relative_error, map(backend.read, arrays), expected)) < 1e-5
+
+
+@pytest.mark.parametrize("flipped", ["a", "b", ""])
+@pytest.mark.parametrize(
+    "shape", [(499, 299, 256), (90, 499, 42), (61, 42, 300), (50, 130, 256), (3, 700, 20)], ids=str
+)
+def test_products_of_a_steps_sizes(backend, shape, flipped):
+    random = np.random.default_rng(0)
+    rows, inner, columns = shape
+    a, b = random.normal(size=(rows, inner)), random.normal(size=(inner, columns))
+    left = ops.transposed(backend.copy(a.T)) if flipped == "a" else backend.copy(a)
+    right = ops.transposed(backend.copy(b.T)) if flipped == "b" else backend.copy(b)
+    out = backend.copy(np.full((rows, columns), np.nan))
+    backend.compile(noted(ops.matmul, out, left, right, False))(1)
+    assert relative_error(backend.read(out)[0], a @ b) < 1e-6
+
+
+def test_a_card_with_little_shared_memory_leaves_every_product_to_cublas(emulated_gpu):
+    emulated_gpu.properties["sharedMemPerBlockOptin"] = 64 << 10
+    sweep = noted_sweep(emulated_gpu, clones=5, hidden=8)
+    assert len(emulated_gpu.compile(sweep.launches(1)).calls) > 5
+    on_cpu = noted_sweep(CpuBackend(), clones=5, hidden=8)
+    np.testing.assert_allclose(sweep(0, 5), on_cpu(0, 5), rtol=1e-5)
 
 
 def test_a_host_array_never_reaches_a_kernel(emulated_gpu):

@@ -132,10 +132,10 @@ def squared_error(
     y: Matrix,
     reading: Matrix,
     share: Matrix,
-    clock: Matrix,
+    done: Matrix,
     table: Matrix,
 ) -> None:
-    scale = 2 * real(share, 0, whole(clock, 0, 0)[0] - 1)[0] / y.columns
+    scale = 2 * real(share, 0, whole(done, 0, 0)[0])[0] / y.columns
     for n in rows:
         target = whole(reading, n, TARGET)[0]
         for j in range(0, y.columns, LANES):
@@ -192,9 +192,9 @@ def average(rows: range, history: Matrix, losses: Matrix, reading: Matrix, clock
 
 @compiled
 def output_error(
-    rows: range, error: Matrix, y: Matrix, reading: Matrix, share: Matrix, clock: Matrix
+    rows: range, error: Matrix, y: Matrix, reading: Matrix, share: Matrix, done: Matrix
 ) -> None:
-    scale = real(share, 0, whole(clock, 0, 0)[0] - 1)[0]
+    scale = real(share, 0, whole(done, 0, 0)[0])[0]
     for n in rows:
         target = whole(reading, n, TARGET)[0]
         for j in range(0, y.columns, LANES):

@@ -60,21 +60,4 @@ def with_pairs(launches: Sequence[Launch], zeros: Callable[..., Array]) -> list[
         halved[summed] = math.ceil(shape[summed] / 2)
         return PAIRING[summed], zeros(*halved)
 
-    # An operand that has not changed since it was last paired, such as a weight, is left as it is.
-    needed = []
-    holding: dict[int, Array] = {}  # by the id of a copy, the operand that it has now
-    for launch in with_copies(launches, copy_for):
-        out = launch.arrays[0]
-        if launch.name in PAIRING.values():
-            operand = launch.arrays[1]
-            if id(out) in holding and _lie_alike(holding[id(out)], operand):
-                continue
-            holding[id(out)] = operand
-        else:
-            holding = {key: a for key, a in holding.items() if not np.may_share_memory(a, out)}
-        needed.append(launch)
-    return needed
-
-
-def _lie_alike(one: Array, other: Array) -> bool:
-    return one.ctypes.data == other.ctypes.data and one.strides == other.strides
+    return with_copies(launches, copy_for)

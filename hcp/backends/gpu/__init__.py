@@ -8,42 +8,28 @@ from typing import Any
 import numpy as np
 
 from hcp.backends.base import Backend, Program
+from hcp.backends.gpu import tables
 from hcp.backends.gpu.cublas import WORKSPACE_BYTES, Cublas
 from hcp.backends.gpu.library import import_cupy
-from hcp.backends.gpu.source import PARAMETERS, in_pairs, kernel_name, source
+from hcp.backends.gpu.source import CODES, OPTIONS, source
+from hcp.backends.gpu.stages import Stage, stages_of
 from hcp.backends.launches import Array, Launch
 from hcp.backends.rounding import with_copies
 
 cupy = import_cupy()
-WARP, ROWS_A_BLOCK, CLIP_BLOCKS = 32, 4, 16
-# In these kernels the columns are independent, so several warps may share a row.
-_BY_ELEMENT = {
-    "carry",
-    "gather",
-    "add",
-    "adam",
-    "sigmoid",
-    "output_error",
-    "sigmoid_back",
-    "scatter",
-    "momentum",
-    "scale",
-    "round",
-}
-_VIEW = np.dtype(
-    [("data", "u8"), ("run_stride", "i8"), ("row_stride", "i8"), ("rows", "i4"), ("columns", "i4")]
-)
+THREADS = 512  # of a block, as in views.cu
+KERNELS_A_GRAPH = 48  # a short program is repeated within its graph, since each graph takes time
 
 
 class GpuBackend(Backend):
     kind = "gpu"
-    kernel_names = ("matmul", "rounded_matmul", *PARAMETERS)
+    kernel_names = ("rounded_matmul", *CODES)
 
     def __init__(self, ordinal: int) -> None:
         self.card = cupy.cuda.Device(ordinal)
         self.card.use()
-        name = cupy.cuda.runtime.getDeviceProperties(ordinal)["name"].decode()
-        self.description = f"GPU: {name}"
+        self.properties = cupy.cuda.runtime.getDeviceProperties(ordinal)
+        self.description = f"GPU: {self.properties['name'].decode()}"
         self.versions = (
             f"CuPy {cupy.__version__}, CUDA runtime {cupy.cuda.runtime.runtimeGetVersion()}, "
             f"driver {cupy.cuda.runtime.driverGetVersion()}"
@@ -57,7 +43,7 @@ class GpuBackend(Backend):
 
     @functools.cached_property
     def module(self) -> Any:
-        return cupy.RawModule(code=source())
+        return cupy.RawModule(code=source(), options=OPTIONS)
 
     @functools.cached_property
     def cublas(self) -> Cublas:
@@ -65,8 +51,9 @@ class GpuBackend(Backend):
             return Cublas(self.stream.ptr, cupy.zeros(WORKSPACE_BYTES, np.uint8))
 
     def zeros(self, runs: int, rows: int, columns: int, dtype: type = np.float32) -> Array:
-        with self.stream:  # rows start at multiples of 16 bytes, which cuBLAS prefers
-            return cupy.zeros((runs, rows, 4 * math.ceil(columns / 4)), dtype)[:, :, :columns]
+        unit = 16 // np.dtype(dtype).itemsize  # products read rows 16 bytes at a time
+        with self.stream:
+            return cupy.zeros((runs, rows, unit * math.ceil(columns / unit)), dtype)[:, :, :columns]
 
     def write(self, array: Array, values: Any) -> None:
         host = np.ascontiguousarray(np.broadcast_to(values, array.shape), array.dtype)
@@ -81,6 +68,10 @@ class GpuBackend(Backend):
     def memory(self) -> int:
         return int(self.card.mem_info[0] + cupy.get_default_memory_pool().free_bytes())
 
+    def gains_from_rounding(self) -> bool:
+        """Tensor cores take bfloat16 from Ampere on."""
+        return bool(self.properties["major"] >= 8)
+
     def _array_context(self) -> Any:
         return self.stream
 
@@ -89,53 +80,67 @@ class GpuBackend(Backend):
             if not all(isinstance(array, cupy.ndarray) for array in launch.arrays):
                 raise TypeError(f"A host array was passed to the GPU kernel {launch.name}.")
         # A capture allows neither allocating nor loading, so all of that comes first.
-        launches = with_copies(launches, lambda shape, _: ("round", self.zeros(*shape)))
-        calls = list(map(self._prepared, in_pairs(launches)))
+        launches = with_copies(launches, lambda shape, _: ("round", self.zeros(*shape, np.uint16)))
+        calls = list(map(self._prepared, stages_of(launches, self._is_ours)))
+        return _Replay(calls, self.stream, launches)
+
+    def _is_ours(self, launch: Launch) -> bool:
+        """Whether our kernels do this launch, and not cuBLAS."""
+        if launch.name != "matmul":
+            return launch.name != "rounded_matmul"
+        needed = tables.CHAIN_BYTES + tables.PRODUCT_BYTES
+        return self.properties["sharedMemPerBlockOptin"] >= needed and tables.fits_a_block(launch)
+
+    def _prepared(self, stage: Stage) -> Callable[[], None]:
+        """A call that starts a stage on the stream."""
+        if isinstance(stage, Launch):
+            return functools.partial(self.cublas.matmul, *stage.arrays, bool(stage.scalars[0]))
+
+        chains = [chain.launches for chain in stage]
+        at_once = self.properties["multiProcessorCount"]
+        if any(map(tables.has_products, chains)):
+            kernel = self.module.get_function("with_products")
+            shared_bytes = tables.CHAIN_BYTES + tables.PRODUCT_BYTES
+            kernel.max_dynamic_shared_size_bytes = shared_bytes
+        else:
+            kernel = self.module.get_function("without_products")
+            shared_bytes = tables.CHAIN_BYTES + tables.WORK_BYTES
+            at_once *= 2
+        tiles = tables.tile_table(chains, at_once)
         with self.stream:
-            self.stream.begin_capture()
-            try:
-                for call in calls:
-                    call()
-            finally:
-                graph = self.stream.end_capture()
-        return _Replay(graph, self, launches)
-
-    def _prepared(self, group: Sequence[Launch]) -> Callable[[], None]:
-        """A call that starts one launch on the stream, or a pair that shares a kernel."""
-        names = tuple(launch.name for launch in group)
-        if names[0].endswith("matmul"):
-            onto = bool(group[0].scalars[0])
-            rounded = names[0] == "rounded_matmul"
-            out, a, b = group[0].arrays
-            return functools.partial(self.cublas.matmul, out, a, b, onto, rounded)
-
-        runs, rows, columns = np.max([launch.arrays[0].shape for launch in group], axis=0).tolist()
-        blocks = math.ceil(rows / ROWS_A_BLOCK)
-        if names[0] == "clip":
-            blocks = min(blocks, CLIP_BLOCKS)
-        warps_a_row = math.ceil(columns / WARP) if set(names) <= _BY_ELEMENT else 1
-        grid = blocks, runs, warps_a_row
-        arguments: list[Any] = []
-        for launch in group:
-            arguments += *map(_view, launch.arrays), *map(np.float32, launch.scalars)
-        kernel = self.module.get_function(kernel_name(names))
-        return functools.partial(kernel, grid, (WARP, ROWS_A_BLOCK, 1), tuple(arguments))
+            arguments = tuple(
+                cupy.asarray(table.view(np.uint8), blocking=True)
+                for table in (tiles, tables.launch_table(chains))
+            )
+        grid = len(chains[0][0].arrays[0]), len(tiles)
+        return functools.partial(kernel, grid, (THREADS,), arguments, shared_mem=shared_bytes)
 
 
 class _Replay:
-    """A program that launches a CUDA graph."""
+    """A program that launches CUDA graphs."""
 
-    def __init__(self, graph: Any, backend: GpuBackend, launches: Sequence[Launch]) -> None:
-        self.graph = graph
-        self.backend = backend
-        self.launches = launches  # keeps the arrays alive: the graph has only their addresses
+    def __init__(
+        self, calls: Sequence[Callable[[], None]], stream: Any, launches: Sequence[Launch]
+    ) -> None:
+        self.calls = calls  # these two keep the arrays alive: a graph has only their addresses
+        self.launches = launches
+        self.stream = stream
+        self.together = max(1, KERNELS_A_GRAPH // len(calls))
+        self.graphs = {repeats: self._captured(repeats) for repeats in {1, self.together}}
+
+    def _captured(self, repeats: int) -> Any:
+        with self.stream:
+            self.stream.begin_capture()
+            try:
+                for call in repeats * list(self.calls):
+                    call()
+            finally:
+                graph = self.stream.end_capture()
+        return graph
 
     def __call__(self, repeats: int) -> None:
-        for _ in range(repeats):
-            self.graph.launch(self.backend.stream)
-
-
-def _view(array: Array) -> np.ndarray:
-    """The kernels' `View` of an array. CuPy passes a NumPy array of one element by value."""
-    run, row, _ = (stride // 4 for stride in array.strides)
-    return np.array([(array.data.ptr, run, row, *array.shape[1:])], _VIEW)
+        groups, rest = divmod(repeats, self.together)
+        for _ in range(groups):
+            self.graphs[self.together].launch(self.stream)
+        for _ in range(rest):
+            self.graphs[1].launch(self.stream)

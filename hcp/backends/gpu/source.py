@@ -1,50 +1,28 @@
-"""The CUDA source: a kernel for each operation, and for some that follow one another."""
+"""The CUDA source, and what the signatures of its operations say."""
 
-import functools
 import re
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hcp.backends.launches import Launch
-
-OPERATIONS = Path(__file__).with_name("kernels.cu").read_text(encoding="utf-8")
-# For each operation in the source, the types of its parameters.
-PARAMETERS = {
-    name: [parameter.split()[0] for parameter in parameters.split(",")]
-    for name, parameters in re.findall(r"^OPERATION hcp_(\w+)\((.*?)\)", OPERATIONS, re.M | re.S)
-}
-# Each pair is one launch. In the first two, the second operation needs only the row that its own
-# warp has just written. In the others, the two work on different layers or operands.
-PAIRS = [("read", "carry"), ("softmax", "choose")]
-PAIRS += [(name, name) for name in ("momentum", "adam", "squares", "clip", "round")]
+HERE = Path(__file__).parent
+_DEFINED = "\n".join(
+    (HERE / name).read_text(encoding="utf-8") for name in ("views.cu", "matmul.cu", "kernels.cu")
+)
+_SIGNATURES = dict(re.findall(r"^OPERATION hcp_(\w+)\((.*?)\)", _DEFINED, re.M | re.S))
+CODES = {name: code for code, name in enumerate(_SIGNATURES)}
+# For each operation, how it uses each array: `Out`, `In` or `Any`, as in views.cu.
+ACCESS = {name: re.findall(r"(\w+)<", parameters) for name, parameters in _SIGNATURES.items()}
+# These forms are right to two units in the last place, and have no branch to hold up the loads.
+OPTIONS = ("--prec-div=false", "--prec-sqrt=false")
 
 
-def kernel_name(names: Sequence[str]) -> str:
-    return "_".join(["launch", *names])
-
-
-@functools.cache
 def source() -> str:
-    singles = [(name,) for name in PARAMETERS]
-    return "\n".join([OPERATIONS, *map(_kernel, [*singles, *PAIRS])])
+    head = "template <bool PRODUCTS> FUNCTION void dispatch(const Launch& launch, Rows rows) {"
+    dispatch = [head, "switch (launch.operation) {", *map(_case, CODES), "}}"]
+    return "\n".join([_DEFINED, *dispatch, (HERE / "replay.cu").read_text(encoding="utf-8")])
 
 
-def in_pairs(launches: Sequence[Launch]) -> Iterator[Sequence[Launch]]:
-    """The launches in order, alone or with the next where there is a kernel for both."""
-    first = 0
-    while first < len(launches):
-        two = launches[first : first + 2]
-        group = two if tuple(launch.name for launch in two) in PAIRS else two[:1]
-        yield group
-        first += len(group)
-
-
-def _kernel(names: Sequence[str]) -> str:
-    """The source of a kernel that does one operation, or two in a row."""
-    declared, calls = [], []
-    for name, letter in zip(names, "ab", strict=False):
-        own = {f"{letter}{n}": kind for n, kind in enumerate(PARAMETERS[name])}
-        declared += [f"{kind} {parameter}" for parameter, kind in own.items()]
-        calls.append(f"hcp_{name}({', '.join(own)});")
-    head = f'extern "C" __global__ void {kernel_name(names)}({", ".join(declared)})'
-    return f"{head} {{ {' __syncwarp(); '.join(calls)} }}"
+def _case(name: str) -> str:
+    arrays = [f"launch.arrays[{n}]" for n in range(len(ACCESS[name]))]
+    scalars = [f"launch.scalars[{n}]" for n in range(_SIGNATURES[name].count(" float "))]
+    guard = "if (PRODUCTS) " if name == "matmul" else ""
+    return f"case {CODES[name]}: {guard}hcp_{name}(rows, {', '.join(arrays + scalars)}); break;"
