@@ -11,7 +11,8 @@ from typing import Any, Literal
 
 BOOK = "moby-dick"
 GIVEN = "<text>"  # the corpus of a model trained on a Python string
-MAX_LENGTH = 200_000
+MAX_TEXT = 2_000_000  # symbols that can be memorised or read
+MAX_LENGTH = 200_000  # in other training, whose sweeps take the square of the length
 MAX_SEPARATE = 5_000_000  # symbols in all, of separate sequences
 MAX_SYMBOLS = 10_000
 MAX_SEEDS = 1000
@@ -44,7 +45,7 @@ class Settings:
     start: str | None = _setting(None, "text", "Begin at this phrase.")
     occurrence: int | None = _setting(None, "text", "Which match of `start`, from 1.", ge=1)
     length: int | Literal["all"] = _setting(
-        500, "text", "At most this many characters, or `all`.", ge=1, le=MAX_LENGTH
+        500, "text", "At most this many characters, or `all`.", ge=1, le=MAX_TEXT
     )
     encoding: str = _setting("utf-8", "text", "The encoding of the corpus file.")
     newline: Literal["crlf", "lf"] | None = _setting(

@@ -1,5 +1,9 @@
+import dataclasses
+import re
 import subprocess
 import sys
+import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,6 +12,10 @@ import hcp
 from hcp.backends.cpu import CpuBackend
 from hcp.cli import main
 from hcp.data.symbols import encode, vocabulary_of
+from hcp.engine.inference import Proofreader
+from hcp.engine.network import Network
+from hcp.engine.schedules import EndlessSchedule
+from hcp.training import memorising
 from hcp.training.build import build
 from hcp.training.loop import train
 from hcp.training.memorising import Attempt, memorise_text
@@ -114,7 +122,7 @@ def test_a_whitened_update_is_adam_in_whitened_coordinates(backend):
     sweep = whitened_sweep(
         backend, Recipe(7, 3, 12, 4, 0.01, 1, 0.9, 1, 0.1, 1, np.inf, amplification=9)
     )
-    for array in sweep.optimiser.arrays:
+    for array in sweep.optimiser.arrays[:-1]:
         backend.write(array, 0)
     before = [backend.read(layer)[0] for layer in sweep.network.layers]
     sweep(1, 4)  # Adam's first step is the rate times the gradient's sign
@@ -174,6 +182,77 @@ def test_out_of_time_leaves_an_earlier_model_and_says_where_the_new_one_is(tmp_p
         assert beside in caplog.text
         assert hcp.load(tmp_path / beside).recall() != DIGITS[:400]
     assert hcp.load(tmp_path / "m.npz").recall() == DIGITS[:400]
+
+
+def test_an_interrupted_run_continues_to_the_bits_of_an_unbroken_one(tmp_path, monkeypatch):
+    whole, kept = hcp.memorise(DIGITS, device="cpu"), []
+    monkeypatch.setattr(memorising, "CHECKPOINT_INTERVAL", 0)
+    monkeypatch.setattr(memorising, "BEST_INTERVAL", 0)
+    hcp.memorise(DIGITS, device="cpu", checkpoint=kept.append)
+    assert len(kept) == len(whole.loss) - 1
+    kept[len(kept) // 2].save(tmp_path / "half")
+    continued = hcp.memorise(DIGITS, device="cpu", resume=tmp_path / "half")
+    assert np.array_equal(continued.loss, whole.loss)
+    assert np.array_equal(continued.weights["w_hidden"], whole.weights["w_hidden"])
+    assert (continued.progress, continued.memory) == (None, ())
+
+    for text, run, options, words in [
+        (DIGITS, whole, {}, "unfinished model"),
+        (DIGITS[1:], kept[0], {}, "the sequence that"),
+        (DIGITS, kept[0], {"seed": 3}, "`seed` cannot change"),
+        (DIGITS, dataclasses.replace(kept[0], progress={"recipe": {}}), {}, "damaged"),
+    ]:
+        with pytest.raises(hcp.HcpError, match=words):
+            hcp.memorise(text, resume=run, **options)
+
+
+def test_the_command_continues_its_model_and_leaves_no_checkpoint(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(memorising, "CHECKPOINT_INTERVAL", 0)
+    monkeypatch.setattr(memorising, "BEST_INTERVAL", 0)
+    (tmp_path / "text").write_text(DIGITS)
+    assert main(["memorise", "text", "--length=400", "--seed=2", "--time-limit=1e-6"]) == 1
+    assert main(["memorise", "text", "--resume"]) == 0
+    assert (hcp.load("text.npz").recall(), hcp.load("text.npz").seed) == (DIGITS[:400], 2)
+    assert main(["memorise", "text", "-o", "text.npz"]) == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["text", "text.npz"]
+
+
+def test_proofreading_gives_the_predictions_of_a_reading_from_the_start(backend):
+    run = hcp.train(DIGITS[:150], hidden=12, iterations=3, sigmoid_offset=0, device="cpu")
+    numbers = encode(DIGITS[:150], run.vocabulary)
+    schedule = EndlessSchedule(numbers, clones=4, steps=7)
+    network = Network(backend, [run.weights], run.settings)
+    proofreader = Proofreader(network, backend.copy(schedule.tape, dtype=np.int32), clones=4)
+    predicted = proofreader(schedule.itinerary(3), np.ones(network.width))
+    assert np.array_equal(predicted, run.probabilities(DIGITS[:149]).argmax(axis=1))
+
+
+def test_a_long_text_is_proofread_and_then_recalled_once(monkeypatch, caplog):
+    monkeypatch.setattr(memorising, "LONG", len(DIGITS))
+    with caplog.at_level("INFO", "hcp"):
+        assert hcp.memorise(DIGITS, device="cpu").recall() == DIGITS
+    assert caplog.text.count("no errors are left") == 1
+
+
+@pytest.mark.parametrize(("given", "limit"), [(None, 4 * 49 * 30), (5000, 5000)])
+def test_a_long_text_gets_a_time_limit_to_match_unless_one_is_given(given, limit, caplog):
+    keeper = memorising.Timekeeper(given, None)
+    started = time.monotonic() - 30
+    attempt = SimpleNamespace(text=range(10**6), passes=1, started_after=0, started=started)
+    with caplog.at_level("INFO", "hcp"):
+        keeper.watch(attempt, None)
+    assert attempt.deadline - keeper.started == pytest.approx(limit, rel=0.1)
+    assert re.search(r"should take about 2\d min", caplog.text)
+
+
+def test_a_text_too_long_to_train_on_can_be_scored():
+    long = "ab" * 100_001
+    with pytest.raises(hcp.HcpError, match=r"limit of 200,000.*memorise`, which takes 2,000,000"):
+        hcp.train(long)
+    assert hcp.memorise(long[:40], device="cpu").score(long) < 1
+    with pytest.raises(hcp.HcpError, match="limit of 2,000,000"):
+        hcp.memorise(10 * long)
 
 
 def test_memorising_without_kernels():

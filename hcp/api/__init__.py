@@ -17,7 +17,7 @@ from hcp.api.run import Run
 from hcp.api.schedules import schedule
 from hcp.backends import devices
 from hcp.data.conflicts import conflict_levels, text_of_level
-from hcp.data.corpus import check
+from hcp.data.corpus import check, check_trainable
 from hcp.data.symbols import as_separate, as_text, encode, joined, vocabulary_of
 from hcp.engine.size import Size
 from hcp.errors import HcpError, Interrupted, NotMemorisedError
@@ -86,6 +86,7 @@ def train(
     else:
         sequence = as_text(text, "text")
         sequence = sequence if parsed.length == "all" else sequence[: parsed.length]
+        check_trainable(len(sequence))
 
     if resume is not None:
         start = origins.resumed(resume, sequence, parsed, {*settings, *named})
@@ -111,36 +112,51 @@ def train(
 
 def memorise(
     text: Any,
-    seed: int = 0,
-    time_limit: float = 600,
+    seed: int | None = None,
+    time_limit: float | None = None,
     device: str = "auto",
     threads: int | None = None,
     kernels: bool = True,
     depth: int | None = None,
+    *,
+    resume: Any = None,
+    checkpoint: Callable[[Run], Any] | None = None,
 ) -> Run:
     """Train until a string, list or array is recalled perfectly from its first 10 symbols.
 
     `depth` fixes how many steps a gradient spans: with 1, there is no backpropagation through time.
     After `time_limit` seconds this raises `NotMemorisedError`, whose `run` is the best model.
+    The limit is by default 600 seconds, or for a long text four times what it should take.
+    `checkpoint(run)` gets the model so far once a minute, and `resume` continues such a model.
     """
     sequence = as_text(text, "text")
     given = {"device": device, "kernels": kernels}
-    parsed = parse_for("memorise", given, given, seed=seed)
+    parsed = parse_for("memorise", given, given, seed=0 if seed is None else seed)
     check(sequence, parsed.prompt + 2, "text")
-    if not of_type("time_limit", time_limit, int | float, "a number") > 0:
+    of_type("checkpoint", checkpoint, Callable | None, "a function")
+    of_type("time_limit", time_limit, int | float | None, "a number")
+    if time_limit is not None and not time_limit > 0:
         raise HcpError(f"The time limit should be above 0 seconds, not {time_limit}.")
     if depth is not None:
         depth = whole_number("depth", depth, 1, MAX_LENGTH)
-    recipe = Recipe.of(encode(sequence, vocabulary_of(sequence)), depth)
-    recipe = dataclasses.replace(recipe, kernels=parsed.kernels)
-    size = Size.of_text(recipe.settings(), "clones", len(sequence), len(set(sequence)))
+    origin: Recipe | Run
+    if resume is None:
+        recipe = Recipe.of(encode(sequence, vocabulary_of(sequence)), depth)
+        origin = dataclasses.replace(recipe, kernels=parsed.kernels)
+        settings = origin.settings()
+    else:
+        origin = _text_model("resume", resume)
+        origins.check_unfinished(origin, sequence, seed=seed, depth=depth, kernels=kernels)
+        settings, seed = origin.settings, origin.seed
+    size = Size.of_text(settings, "clones", len(sequence), len(set(sequence)))
     device = _device(parsed, threads, size.repays_a_card(sweeps=1))
 
     def public(run: Any) -> Run:
         return Run.of(run, dtype=_dtype(text))
 
     with _handing_over(public), open_backend(device, threads) as backend:
-        return public(memorise_text(sequence, parsed.seed_list[0], backend, time_limit, recipe))
+        keep = (lambda run: checkpoint(public(run))) if checkpoint else None
+        return public(memorise_text(sequence, int(seed or 0), backend, time_limit, origin, keep))
 
 
 def fit(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hcp.data.corpus import check
+from hcp.data.corpus import check, check_trainable
 from hcp.data.symbols import as_text, encode, vocabulary_of
 from hcp.parsing import parse_for
 from hcp.studies.compare import COMPARED_KEYS, SEEDS
@@ -46,6 +46,7 @@ def compare(
     text = as_text(sequence)
     text = text if parsed.length == "all" else text[: parsed.length]
     check(text, parsed.prompt + 2, "sequence")
+    check_trainable(len(text))
     numbers = encode(text, vocabulary_of(text))
     stand_ins = "".join(chr(_FIRST_STAND_IN + number) for number in numbers)
     with _folder(output) as folder:

@@ -90,6 +90,18 @@ def resumed(run: Run, text: Text, asked: Settings, given: Collection[str]) -> Ru
     return dataclasses.replace(run, settings=settings, sha256=checksum(text))
 
 
+def check_unfinished(run: Run, text: Text, **given: Any) -> None:
+    """Refuse a run that `memorise` cannot continue on this text, with what is not None here."""
+    if not run.progress:
+        raise HcpError("`resume` should be an unfinished model from `memorise`.")
+    if run.sha256 != checksum(text):
+        raise HcpError("`resume` needs the sequence that the run was trained on.")
+    saved = vars(run.settings) | {"seed": run.seed}
+    for key, value in given.items():
+        if value not in (None, saved[key]):
+            raise HcpError(f"`{key}` cannot change on resuming: the run has {saved[key]!r}.")
+
+
 def _was_trained_on(run: Run, text: Text) -> bool:
     if run.sha256:
         return run.sha256 == checksum(text)

@@ -133,14 +133,25 @@ def _train(parser: argparse.ArgumentParser) -> None:
 def _memorise(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", metavar="FILE", help="a text file, or moby-dick")
     parser.add_argument(
-        "--time-limit", type=float, default=600, metavar="SECONDS", help="(default: 600)"
+        "--time-limit",
+        type=float,
+        metavar="SECONDS",
+        help="(default: 600, or more for a long text)",
+    )
+    parser.add_argument(
+        "--resume",
+        type=Path,
+        nargs="?",
+        const=True,
+        metavar="MODEL",
+        help="continue this unfinished model, by default the one beside the output",
     )
     parser.add_argument(
         "--depth",
         dest="steps",
         type=int,
         metavar="N",
-        help="steps in a gradient (default: 4 to 21, by the length)",
+        help="steps in a gradient (by default chosen by the length)",
     )
     _training(parser, [*_TEXT_KEYS, "kernels", "device", "data_dir"], _PAPER | {"length": "all"})
 

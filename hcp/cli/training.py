@@ -16,10 +16,11 @@ from hcp.data import book
 from hcp.errors import HcpError, Interrupted, NotMemorisedError
 from hcp.parsing import parse
 from hcp.settings import Settings, keys
-from hcp.storage.ownership import free_name
+from hcp.storage.ownership import free_name, is_as_left
 from hcp.training.model import check_model_output
 
 log = logging.getLogger(__name__)
+_CONTINUE = "Saved the model so far. Continue it with --resume %s."
 
 
 def train(arguments: argparse.Namespace) -> None:
@@ -52,7 +53,7 @@ def train(arguments: argparse.Namespace) -> None:
     options |= {"separate": division.separate, "threads": arguments.threads}
     save = _saver(passage, arguments.force, whole_files=division.separate and not division.lines)
     unfinished = output if output == resumed else free_name(output, "unfinished")
-    with _keeping(save, unfinished, "Saved the model so far. Continue it with --resume %s."):
+    with _keeping(save, unfinished, _CONTINUE):
         run = api.train(passage.text, arguments.method, arguments.seed, **options)
     save(run, output)
     if division.separate:
@@ -63,21 +64,34 @@ def train(arguments: argparse.Namespace) -> None:
 
 
 def memorise(arguments: argparse.Namespace) -> None:
-    settings = parse({"length": "all", **settings_in(arguments)})
+    cut: dict[str, Any] = {"length": "all"}
+    resumed = earlier = None
+    if arguments.resume:
+        resumed = _only_model(arguments) if arguments.resume is True else arguments.resume
+        earlier = api.load(resumed)
+        if not arguments.output and arguments.piped != "resume":
+            arguments.output = resumed
+        cut = earlier.settings.select("text") | {"kernels": earlier.settings.kernels}
+    settings = parse(cut | settings_in(arguments))
     output = _output(arguments, Path(settings.corpus), _text_files(settings))
     passage = read_passage(settings, arguments)
     save = _saver(passage, arguments.force)
-    with _keeping(save, free_name(output, "unfinished")):
+    unfinished = output if output == resumed else free_name(output, "unfinished")
+    with _keeping(save, unfinished, _CONTINUE):
         run = api.memorise(
             passage.text,
-            seed=arguments.seed or 0,
+            seed=arguments.seed,
             time_limit=arguments.time_limit,
             device=settings.device,
             threads=arguments.threads,
             kernels=settings.kernels,
             depth=arguments.steps,
+            resume=earlier,
+            checkpoint=lambda run: save(run, unfinished),
         )
     save(run, output)
+    if unfinished != output and unfinished.exists() and is_as_left(unfinished):
+        unfinished.unlink()  # this run's own checkpoint
     _say(f"Saved {output}. Its recall is perfect.", passage)
 
 

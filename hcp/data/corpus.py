@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from hcp.data import book
 from hcp.errors import HcpError
-from hcp.settings import BOOK, MAX_LENGTH, MAX_SYMBOLS, Settings
+from hcp.settings import BOOK, MAX_LENGTH, MAX_SYMBOLS, MAX_TEXT, Settings
 
 CHUNK = 1 << 18
 _NO_TEXT = re.compile("[\0\ud800-\udfff]")
@@ -39,7 +39,7 @@ def extract(settings: Settings, ebook: bytes = b"") -> Corpus:
         chunks = [book.story(ebook)]
     else:
         chunks = [book.EXCERPT, "…"]
-    limit = MAX_LENGTH + 1 if settings.length == "all" else settings.length
+    limit = MAX_TEXT + 1 if settings.length == "all" else settings.length
     if settings.start is None:
         head = _take(iter(chunks), limit + 1)
     else:
@@ -93,14 +93,23 @@ def check(text: Sequence[Any], shortest: int, name: str) -> None:
             f"The corpus {name!r} is too short: {len(text)} characters, where {shortest} are "
             "needed. Use a longer text, or change `length` or `prompt`."
         )
-    if len(text) > MAX_LENGTH:
+    if len(text) > MAX_TEXT:
         raise HcpError(
-            f"The corpus {name!r} is over the limit of {MAX_LENGTH:,} characters. Lower `length`."
+            f"The corpus {name!r} is over the limit of {MAX_TEXT:,} characters. Lower `length`."
         )
     if len(set(text)) > MAX_SYMBOLS:
         raise HcpError(
             f"The corpus {name!r} has a vocabulary of {len(set(text)):,} symbols, over the limit "
             f"of {MAX_SYMBOLS:,}. Lower `length`."
+        )
+
+
+def check_trainable(length: int) -> None:
+    """Refuse a length that only `memorise` can train on."""
+    if length > MAX_LENGTH:
+        raise HcpError(
+            f"The text is over the limit of {MAX_LENGTH:,} characters. Lower `length`, or use "
+            f"`hcp memorise`, which takes {MAX_TEXT:,}."
         )
 
 

@@ -1,5 +1,7 @@
 """The sweep, as in `docs/method.md`. Every recurrent method here is this, with other settings."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hcp.backends import operations as ops
@@ -13,6 +15,7 @@ from hcp.engine.network import Network
 from hcp.engine.optimisers import Optimiser
 from hcp.engine.schedules import Schedule
 from hcp.engine.size import Size
+from hcp.errors import HcpError
 
 
 class Sweep:
@@ -83,6 +86,13 @@ class Sweep:
 
         self._programs: dict[tuple[int, bool], Program] = {}
         self._program(size.depth)  # now, so that no sweep's time includes compiling
+
+    def restore(self, memories: Sequence[Sequence[np.ndarray]]) -> None:
+        """Take over each run's copy of `lasting`."""
+        if [a.shape for a in memories[0]] != [a.shape[1:] for a in self.lasting]:
+            raise HcpError("The model is damaged: its optimiser's state does not fit it.")
+        for n, array in enumerate(self.lasting):
+            self.backend.write(array, [memory[n] for memory in memories])
 
     def launches(self, steps: int) -> list[Launch]:
         """The operations of one update, from a span of this many steps."""

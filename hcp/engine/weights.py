@@ -31,6 +31,15 @@ def dimensions(weights: Weights) -> tuple[int, int, int]:
     return len(weights["w_hidden"]) - hidden - outputs, hidden, outputs
 
 
+def only_units(weights: Weights, units: slice) -> Weights:
+    """The network without its other hidden units."""
+    inputs, hidden, _ = dimensions(weights)
+    of_input, of_hidden, of_output = np.split(weights["w_hidden"], [inputs, inputs + hidden])
+    w_hidden = np.vstack([of_input, of_hidden[units], of_output])[:, units]
+    b_hidden, w_output = weights["b_hidden"][units], weights["w_output"][units]
+    return named(w_hidden, b_hidden, w_output, weights["b_output"])
+
+
 def initialise(symbols: int, settings: Settings, seed: int, inputs: int | None = None) -> Weights:
     """A seed's initial weights, which are the same for every model and device.
 

@@ -38,6 +38,7 @@ class WhitenedAdam(Adam):
     def __init__(self, network: Network, settings: Settings) -> None:
         super().__init__(network, settings)
         self.whitener = network.backend.copy(np.eye(network.hidden + 1), network.runs)  # P
+        self.arrays.append(self.whitener)
         self.whitened = network.like_layers()
         self.changes = network.like_layers()
 

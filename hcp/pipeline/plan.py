@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hcp.backends import devices
-from hcp.data.corpus import extract, needs_book
+from hcp.data.corpus import check_trainable, extract, needs_book
 from hcp.engine.size import Size
 from hcp.errors import HcpError
 from hcp.parsing import parse
@@ -46,9 +46,13 @@ def corpus_files(settings: Settings) -> list[str]:
 def text_size(settings: Settings) -> tuple[int, int]:
     """The text's length and its number of symbols. For the book they are estimates."""
     if needs_book(settings):
-        return MAX_LENGTH if settings.length == "all" else max(settings.length, 2), _BOOK_SYMBOLS
-    text = extract(settings).text
-    return len(text), len(set(text))
+        length = MAX_LENGTH if settings.length == "all" else max(settings.length, 2)
+        symbols = _BOOK_SYMBOLS
+    else:
+        text = extract(settings).text
+        length, symbols = len(text), len(set(text))
+    check_trainable(length)
+    return length, symbols
 
 
 class Plan:

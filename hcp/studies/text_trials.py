@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hcp.data.corpus import extract
+from hcp.data.corpus import check_trainable, extract
 from hcp.data.symbols import encode, vocabulary_of
 from hcp.engine.schedules import make_tape
 from hcp.engine.size import Size
@@ -107,6 +107,7 @@ class TextTrials(Trials[Trial]):
 
     def load(self, data: Path | None) -> None:
         self.corpus = extract(self.settings, data.read_bytes() if data else b"").text
+        check_trainable(len(self.corpus))
 
     @functools.cached_property
     def trainer(self) -> Trainer | None:

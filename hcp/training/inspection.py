@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hcp.backends.devices import host_memory
 from hcp.engine.inference import Follower
 from hcp.errors import HcpError
 from hcp.training.run import Run
@@ -15,7 +16,7 @@ from hcp.training.run import Run
 
 def probabilities(run: Run, numbers: np.ndarray) -> np.ndarray:
     """The probability of each symbol after each position: [position, symbol]."""
-    result = np.empty((len(numbers), len(run.vocabulary)), np.float32)
+    result = _result(len(numbers), len(run.vocabulary))
     for positions, chances in _chances(run, numbers):
         result[positions] = chances
     return result
@@ -47,7 +48,7 @@ def hidden_states(run: Run, numbers: np.ndarray) -> np.ndarray:
     if run.model == "ngram":
         raise HcpError("An n-gram has no hidden states.")
     follower = Follower(run.weights, run.settings, len(numbers))
-    result = np.empty((len(numbers), run.settings.hidden), np.float32)
+    result = _result(len(numbers), run.settings.hidden)
     for positions, states in follower.read(numbers, run.boundary):
         result[positions] = states[:, follower.network.h]
     return result
@@ -72,6 +73,13 @@ def continued(run: Run, given: np.ndarray, length: int, temperature: float, seed
         numbers.append(drawn)
         unread = np.array([drawn])
     return numbers
+
+
+def _result(positions: int, columns: int) -> np.ndarray:
+    needed = 4 * positions * columns
+    if needed > host_memory():
+        raise HcpError(f"The result needs {needed / 1e9:.0f} GB of memory. Use a shorter sequence.")
+    return np.empty((positions, columns), np.float32)
 
 
 def _draw(chances: np.ndarray, temperature: float, random: np.random.Generator) -> int:

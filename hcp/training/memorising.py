@@ -2,21 +2,28 @@
 
 import contextlib
 import dataclasses
+import functools
 import logging
 import math
 import time
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from hcp.backends.base import Backend
+from hcp.backends.cpu import CpuBackend
 from hcp.backends.operations import PHASE
 from hcp.data.symbols import Text, encode, vocabulary_of
-from hcp.engine.inference import Follower, Recall
+from hcp.engine.inference import Follower, Proofreader, Recall
+from hcp.engine.network import Network
 from hcp.engine.sweep import Sweep
+from hcp.engine.weights import only_units
 from hcp.engine.whitening import WhitenedAdam
-from hcp.errors import DivergedError, NotMemorisedError
+from hcp.errors import DivergedError, HcpError, NotMemorisedError
 from hcp.training.build import Setup
 from hcp.training.loop import Course, train
+from hcp.training.progress import duration
 from hcp.training.recipe import Recipe
 from hcp.training.run import Run
 
@@ -27,6 +34,10 @@ ROWS_A_RECALLED_STEP = 8  # training between two tries, for each step that the f
 ROUNDED_PASSES = 60  # then float32 takes over, in case rounding is what keeps recall from perfect
 RENEWAL_SPACING = 1.3  # the whitening is renewed when the passes have grown by this factor
 BEST_INTERVAL = 0.25  # seconds between copies of the best model so far
+CHECKPOINT_INTERVAL = 60  # seconds
+LONG = 50_000  # from this length on, a text is proofread before it is recalled
+TIME_LIMIT = 600  # seconds, unless a long text needs more
+USUAL_PASSES, TIME_TO_SPARE = 50, 4  # of a long text, and its limit as a multiple of their time
 
 
 class Tries:
@@ -42,6 +53,17 @@ class Tries:
     def failed(self, right: int, passes: float) -> None:
         """Put off the next try, by as much training as this one's `right` characters repay."""
         self.earliest = passes + ROWS_A_RECALLED_STEP * right / self.length
+
+
+class Proofreadings(Tries):
+    """When a long text is worth proofreading, which costs nearly as much as a pass."""
+
+    def due(self, loss: float, passes: float) -> bool:
+        return bool(loss <= 0.06 and passes >= self.earliest)
+
+    def found(self, errors: int, passes: float) -> None:
+        """A pass leaves about half of the errors."""
+        self.earliest = passes + max(1.5, math.log2(1 + errors))
 
 
 class Attempt(Course[Run]):
@@ -66,20 +88,52 @@ class Attempt(Course[Run]):
         )
         self.boosts = recipe.boosts()
         self.losses: list[np.ndarray] = []
-        self.passes = 0.0
         self.perfect = False
-        self.tries = Tries(len(text))
+        self.tries = Proofreadings(len(text)) if len(text) >= LONG else Tries(len(text))
         self.renew_after = 0.0  # passes
+        self.memory: tuple[np.ndarray, ...] = ()  # of the run that it continues
+
+    @classmethod
+    def continuing(cls, run: Run, text: Text, deadline: float) -> "Attempt":
+        """The attempt that left this unfinished run, as it was then."""
+        try:
+            progress = dict(run.progress or {})
+            attempt = cls(text, Recipe(**progress["recipe"]), run.seed, deadline, best=run)
+            attempt.renew_after = float(progress["renew_after"])
+            attempt.tries.earliest = float(progress["try_after"])
+            if attempt.origin.settings.hidden != run.settings.hidden or not run.memory:
+                raise ValueError
+        except (KeyError, TypeError, ValueError):
+            raise HcpError("The model is damaged: its progress does not fit it.") from None
+        attempt.setup = attempt.setup._replace(weights=[run.weights])
+        attempt.losses = list(run.loss)
+        attempt.done = len(run.loss)
+        attempt.memory = run.memory
+        return attempt
+
+    @property
+    def passes(self) -> float:
+        return self.done * self.passes_a_sweep
+
+    @property
+    def passes_a_sweep(self) -> float:
+        schedule = self.setup.schedule
+        return schedule.steps * schedule.clones / len(self.text)
 
     def start(self, sweep: Sweep) -> None:
         super().start(sweep)
-        prompt = self.numbers[: len(self.origin.prompt)]
-        self.recall = Recall(sweep.network, prompt, len(self.text), soft=False)
+        self.recall: Recall | None = None
         assert isinstance(sweep.optimiser, WhitenedAdam)
         if self.recipe.amplification:
             self.renew = sweep.optimiser.renewal(sweep.steps.state, self.recipe.amplification)
-        if self.recipe.boost > 1:
+        if isinstance(self.tries, Proofreadings):
+            self.proofreader = Proofreader(sweep.network, sweep.tape, sweep.size.clones)
+        if self.memory:
+            sweep.restore([self.memory])
+        elif self.recipe.boost > 1:
             self._catch_up()
+        self.started = time.monotonic()
+        self.started_after = self.passes
 
     def prepare(self, number: int) -> None:
         rate = self.recipe.rate / (1 + self.passes / self.recipe.halving)
@@ -88,15 +142,16 @@ class Attempt(Course[Run]):
         )
         if self.passes > ROUNDED_PASSES:
             self.sweep.rounded = False
-        if self.recipe.amplification and self.passes > self.renew_after:
-            self.renew(1)
-            self.renew_after = RENEWAL_SPACING * self.passes
 
     def review(self, loss: np.ndarray) -> bool:
         self.losses.append(loss[0])
-        self.passes += self.sweep.size.steps * self.sweep.size.clones / len(self.text)
         self.perfect = self.tries.due(loss[0].mean(), self.passes) and self._try_recall()
-        return self.perfect or time.monotonic() > self.deadline or self.passes > PATIENCE
+        if self.perfect:
+            return True
+        if self.recipe.amplification and self.passes > self.renew_after:
+            self.renew(1)
+            self.renew_after = RENEWAL_SPACING * self.passes
+        return time.monotonic() > self.deadline or self.passes > PATIENCE
 
     def status(self) -> str:
         return f"{self.passes:.0f} passes, loss {self.losses[-1].mean():.3g}"
@@ -107,28 +162,43 @@ class Attempt(Course[Run]):
         return self.best
 
     def _catch_up(self) -> None:
-        """Start each clone with the state that it would have after reading from the text's start.
+        """Give each clone's fixed ring the state that it has after reading from the text's start.
 
-        A faint ring forgets so slowly that it would otherwise be wrong for many passes.
+        A faint ring forgets so slowly that it would otherwise be wrong for many passes. It reads
+        no other unit, so it can run alone.
         """
+        ring = slice(self.recipe.plastic, self.recipe.plastic + self.recipe.fixed)
+        settings = self.origin.settings.replace(hidden=self.recipe.fixed)
+        follower = Follower(only_units(self.origin.weights, ring), settings, len(self.text))
         phases = self.setup.schedule.itinerary(0)[:, PHASE]
         states = self.sweep.backend.read(self.sweep.last_state)
-        follower = Follower(self.origin.weights, self.origin.settings, len(self.text))
         for read, after in follower.read(self.numbers, zero_at=None):
             clones = np.flatnonzero((read.start < phases) & (phases <= read.stop))
-            states[0, clones] = after[phases[clones] - 1 - read.start]
+            states[0, clones, ring] = after[phases[clones] - 1 - read.start, follower.network.h]
         self.sweep.backend.write(self.sweep.last_state, states)
 
     def _try_recall(self) -> bool:
-        """Whether recall is perfect."""
-        right = self.recall.agrees_until(self.numbers, len(self.origin.prompt))
+        """Whether recall is perfect. A saved model is recalled on the CPU, so that has the say."""
+        given = len(self.origin.prompt)
+        if isinstance(self.tries, Proofreadings):
+            itinerary = self.setup.schedule.itinerary(self.done)
+            predicted = self.proofreader(itinerary, self.sweep.backend.read(self.sweep.last_state))
+            errors = np.count_nonzero(predicted[given - 1 :] != self.numbers[given:])
+            self.tries.found(int(errors), self.passes)
+            if errors:
+                return False
+            log.info("%s: no errors are left. Recalling the whole text, to be sure.", self.label)
+        network = self.sweep.network
+        if network.backend.kind != "cpu":
+            network = Network(CpuBackend(), self.weights(), self.origin.settings)
+        if self.recall is None or self.recall.network is not network:
+            self.recall = Recall(network, self.numbers[:given], len(self.text), soft=False)
+        right = self.recall.agrees_until(self.numbers, given)
         self.tries.failed(right, self.passes)
-        # A saved model is recalled on the CPU, whose rounding must not change the text.
-        on_cpu = self.sweep.backend.kind == "cpu"
-        return right == len(self.text) and (on_cpu or self._run().recall() == self.text)
+        return right == len(self.text)
 
     def _run(self) -> Run:
-        return dataclasses.replace(
+        run = dataclasses.replace(
             self.origin,
             settings=self.origin.settings.replace(iterations=self.done),
             device=self.sweep.backend.description,
@@ -136,30 +206,82 @@ class Attempt(Course[Run]):
             loss=np.array(self.losses),
             memorised=True,
         )
+        if self.perfect:
+            return run
+        progress = {
+            "recipe": dataclasses.asdict(self.recipe),
+            "renew_after": self.renew_after,
+            "try_after": self.tries.earliest,
+        }
+        memory = tuple(self.sweep.backend.read(array)[0] for array in self.sweep.lasting)
+        return dataclasses.replace(run, progress=progress, memory=memory)
+
+
+class Timekeeper:
+    """Fits the time limit to a long text unless it was given, and hands over checkpoints."""
+
+    def __init__(self, limit: float | None, checkpoint: Callable[[Run], Any] | None) -> None:
+        self.limit = limit or TIME_LIMIT
+        self.is_given = limit is not None
+        self.checkpoint = checkpoint
+        self.started = self.saved = time.monotonic()
+        self.has_estimated = False
+
+    @property
+    def deadline(self) -> float:
+        return self.started + self.limit
+
+    def watch(self, attempt: Attempt, best: Run) -> None:
+        now = time.monotonic()
+        if not self.has_estimated and now - attempt.started > 2 and len(attempt.text) >= LONG:
+            self.has_estimated = True
+            a_pass = (now - attempt.started) / (attempt.passes - attempt.started_after)
+            self._expect(a_pass * max(USUAL_PASSES - attempt.passes, USUAL_PASSES / 4))
+            attempt.deadline = self.deadline
+        if self.checkpoint and not attempt.perfect and now - self.saved >= CHECKPOINT_INTERVAL:
+            self.checkpoint(best)
+            self.saved = now
+
+    def _expect(self, seconds: float) -> None:
+        if not self.is_given:
+            self.limit = max(self.limit, round(TIME_TO_SPARE * seconds))
+        if seconds >= CHECKPOINT_INTERVAL:
+            message = "This should take about %s. The time limit is %s."
+            log.info(message, duration(seconds), duration(self.limit))
 
 
 def memorise_text(
-    text: Text, seed: int, backend: Backend, time_limit: float, recipe: Recipe | None = None
+    text: Text,
+    seed: int,
+    backend: Backend,
+    time_limit: float | None,
+    origin: Recipe | Run | None = None,
+    checkpoint: Callable[[Run], Any] | None = None,
 ) -> Run:
-    """Train ever larger networks until one recalls the text, or the time is up."""
-    deadline = time.monotonic() + time_limit
-    best = None
-    recipe = recipe or Recipe.of(encode(text, vocabulary_of(text)))
-    if not (recipe.kernels and backend.gains_from_rounding()):
-        recipe = dataclasses.replace(recipe, rounded=False)
+    """Train ever larger networks until one recalls the text, or the time is up.
+
+    It starts from a recipe, by default the text's own, or from an unfinished run.
+    """
+    keeper = Timekeeper(time_limit, checkpoint)
+    if isinstance(origin, Run):
+        attempt = Attempt.continuing(origin, text, keeper.deadline)
+    else:
+        recipe = origin or Recipe.of(encode(text, vocabulary_of(text)))
+        if not (recipe.kernels and backend.gains_from_rounding()):
+            recipe = dataclasses.replace(recipe, rounded=False)
+        attempt = Attempt(text, recipe, seed, keeper.deadline)
     while True:
-        attempt = Attempt(text, recipe, seed, deadline, best)
         with contextlib.suppress(DivergedError):
-            train(attempt, backend, interval=BEST_INTERVAL)
+            train(attempt, backend, functools.partial(keeper.watch, attempt), BEST_INTERVAL)
         best = attempt.best
         if best and attempt.perfect:
             return best
-        if time.monotonic() > deadline:
+        if time.monotonic() > keeper.deadline:
             loss = best.loss[-1].mean() if best else math.inf
             raise NotMemorisedError(
-                f"The text was not memorised within {time_limit:g} s. The best model's loss is "
+                f"The text was not memorised within {keeper.limit:g} s. The best model's loss is "
                 f"{loss:.3g} nats. Raise the time limit, or use a shorter text.",
                 best,
             )
         log.info("Starting again with a larger network.")
-        recipe = recipe.enlarged()
+        attempt = Attempt(text, attempt.recipe.enlarged(), seed, keeper.deadline, best)

@@ -14,11 +14,11 @@ from hcp.engine.network import Network
 from hcp.engine.ngram import TextNgram
 from hcp.engine.weights import Weights, initialise, shapes
 from hcp.errors import HcpError
-from hcp.settings import MAX_LENGTH, Settings
+from hcp.settings import Settings
 from hcp.training.model import Model, check_weights
 from hcp.validation import of_type, whole_number
 
-MAX_MADE = 50 * MAX_LENGTH  # symbols in a recall or a sample
+MAX_MADE = 10_000_000  # symbols in a recall or a sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,7 @@ class Run(Model):
     sha256: str = field(default="", repr=False)  # of the training text; hcp 0.1.0 stored none
     dtype: str | None = field(default=None, repr=False)  # if it was trained on an array
     memorised: bool = field(default=False, repr=False)  # by `memorise`, whose sweeps are short
+    progress: dict[str, Any] | None = field(default=None, repr=False)  # if that is unfinished
     # If it was trained on separate sequences: how many, and whether each was a whole file. Its
     # prompt is then empty, and its length that of the longest, with the boundary at both ends.
     sequences: int = field(default=0, repr=False)
@@ -96,15 +97,15 @@ class Run(Model):
         length = whole_number("length", self.length if length is None else length, 1, MAX_MADE)
         if of_type("feedback", feedback, str, "argmax or soft") not in FEEDBACKS:
             raise HcpError(f"`feedback` should be argmax or soft, not {feedback!r}.")
-        predicted = self.predict(given, length + 1)[FEEDBACKS.index(feedback)]
+        predicted = self.predict(given, length + 1, soft=feedback == "soft")[-1]
         return self.sequence_of(np.append(given, predicted[len(given) - 1 :]))[:length]
 
-    def predict(self, given: np.ndarray, length: int) -> np.ndarray:
+    def predict(self, given: np.ndarray, length: int, soft: bool = True) -> np.ndarray:
         """The numbers that recall predicts from position 1 on, given these: [feedback, step]."""
         if self.model == "ngram":
             return np.tile(self.ngram.predictions(given, length), (len(FEEDBACKS), 1))
         network = Network(CpuBackend(), [self.weights], self.settings)
-        return np.asarray(Recall(network, given, length)()[0])
+        return np.asarray(Recall(network, given, length, soft)()[0])
 
     def numbers_of(self, sequence: Any, name: str) -> np.ndarray:
         """What the network reads for a user's sequence: its numbers, after any boundary."""

@@ -15,7 +15,6 @@ from hcp.engine.inference import Recall
 from hcp.engine.ngram import TextNgram
 from hcp.engine.schedules import BatchSchedule, Schedule, make_tape, schedule_for
 from hcp.engine.sweep import Sweep
-from hcp.errors import HcpError
 from hcp.training.build import Setup
 from hcp.training.loop import KEEP_INTERVAL, Course, train
 from hcp.training.progress import duration
@@ -77,10 +76,7 @@ class TextCourse(Course[list[R]]):
         self.losses[:, : self.done] = [run.loss for run in runs]
         self.predictions[:, : len(runs[0].predictions)] = [run.predictions for run in runs]
         if runs[0].memory:
-            if [a.shape for a in runs[0].memory] != [a.shape[1:] for a in self.sweep.lasting]:
-                raise HcpError("The model is damaged: its optimiser's state does not fit it.")
-            for n, array in enumerate(self.sweep.lasting):
-                self.sweep.backend.write(array, [run.memory[n] for run in runs])
+            self.sweep.restore([run.memory for run in runs])
 
     def _seconds_a_sweep(self) -> float:
         """Time a few updates, and undo them."""

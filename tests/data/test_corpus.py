@@ -12,7 +12,7 @@ from hcp.data.corpus import extract, needs_book
 from hcp.data.downloads import Source, fetch
 from hcp.errors import HcpError
 from hcp.parsing import parse
-from hcp.settings import MAX_LENGTH, MAX_SYMBOLS
+from hcp.settings import MAX_SYMBOLS, MAX_TEXT
 
 TEXT = "Ça va? 한글, नमस्ते\nשלום 🐋 été\n\tend\n"
 
@@ -76,7 +76,7 @@ def test_another_encoding_needs_the_setting(read, encoding):
         (b"text and then \0\0\0", "binary"),
         (b"\0 and then some text", "binary"),
         ("eleven char", "too short"),
-        ("x" * (MAX_LENGTH + 1), "limit of 200,000"),
+        ("x" * (MAX_TEXT + 1), "limit of 2,000,000"),
         ("".join(map(chr, range(0x4E00, 0x4E01 + MAX_SYMBOLS))), "vocabulary"),
     ],
     ids=range(8),

@@ -21,6 +21,7 @@ from hcp.backends.launches import Array, Launch
 LINE = 16  # numbers in a cache line
 # A further thread pays only if it gets this much arithmetic for each time the threads meet.
 FLOPS_A_LAUNCH = 400_000
+READING_FLOPS = 16  # that take as long as reading one number of a large matrix
 BRIEF_FLOPS = 5e9  # so little that Ctrl-C can wait for it
 
 
@@ -75,7 +76,8 @@ class _Replay:
         products = [launch.arrays for launch in launches if launch.name.endswith("matmul")]
         product_flops = sum(2 * out.size * a.shape[2] for out, a, _ in products)
         self.flops = product_flops + 50 * sum(launch.arrays[0].size for launch in launches)
-        useful_threads = max(1, product_flops // (FLOPS_A_LAUNCH * len(launches)))
+        reading = READING_FLOPS * sum(b.size for _, _, b in products)
+        useful_threads = max(1, max(product_flops, reading) // (FLOPS_A_LAUNCH * len(launches)))
         self.threads = threads or min(useful_threads, cores())
         self.panels = [_aligned(PANEL_BYTES // 4, np.float32) for _ in range(self.threads)]
 

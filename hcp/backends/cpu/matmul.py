@@ -35,6 +35,7 @@ WIDTH = 64 if "+avx512f" in FEATURES else 16
 TILE_ROWS = 6
 PANEL_ROWS = 104 if WIDTH == 64 else 320
 BLOCK_ROWS = 516  # rows of `a` that share the second-level cache
+SMALL_B, BAND_ROWS = 100_000, 4  # numbers that fit the second-level cache well
 assert 4 * WIDTH * (PANEL_ROWS + LANES) <= PANEL_BYTES
 # Whether each element of `a` and `b` is two numbers in bfloat16. As a type, it costs no test.
 Pairs: TypeAlias = Literal[True] | None
@@ -75,14 +76,17 @@ def _tile(
 
 
 @inlined
-def _row(
-    out: Matrix, a: Matrix, b: Matrix, i: int, j: int, add: bool, zero: Vector, pairs: Pairs
-) -> None:
-    """Sum row i, for a vector's width of columns from j on, reading `b` where it lies."""
-    c = get_or(out, i, j, zero) if add else zero
-    for k in range(b.rows):
-        c = multiply_add(real(a, i, k)[0], get_or(b, k, j, zero), c, pairs)
-    put(out, i, j, c)
+def _row(out: Matrix, a: Matrix, b: Matrix, i: int, add: bool, pairs: Pairs) -> None:
+    """Sum row i, reading `b` where it lies. A large one is read in bands, nearly in its order."""
+    zero = zeros(64)
+    band = b.rows if b.rows * b.columns <= SMALL_B else BAND_ROWS
+    for number in range(-(-b.rows // band)):
+        first = number * band
+        for j in range(0, out.columns, 64):
+            c = get_or(out, i, j, zero) if add or first > 0 else zero
+            for k in range(first, min(first + band, b.rows)):
+                c = multiply_add(real(a, i, k)[0], get_or(b, k, j, zero), c, pairs)
+            put(out, i, j, c)
 
 
 @compiled
@@ -127,8 +131,7 @@ def _few_rows(rows: range, out: Matrix, a: Matrix, b: Matrix, add: bool, pairs: 
     """The product for too few rows to repay copying `b`, as in one stream's steps and recall."""
     for i in rows:
         if b.column_stride == 4:
-            for j in range(0, out.columns, 64):
-                _row(out, a, b, i, j, add, zeros(64), pairs)
+            _row(out, a, b, i, add, pairs)
             continue
         columns = Matrix(b.address, b.columns, b.rows, b.column_stride, b.row_stride)
         for j in range(out.columns):

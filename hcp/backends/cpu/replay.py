@@ -15,7 +15,17 @@ from numba.extending import intrinsic
 
 from hcp.backends.cpu import kernels
 from hcp.backends.cpu.matmul import TILE_ROWS, matmul
-from hcp.backends.cpu.simd import INT32, VOID, Matrix, call, compiled, inlined, pointer
+from hcp.backends.cpu.simd import (
+    INT32,
+    LANES,
+    VOID,
+    Matrix,
+    call,
+    columns_of,
+    compiled,
+    inlined,
+    pointer,
+)
 from hcp.backends.cpu.table import ARRIVALS, CANCELLED, LAUNCH, Op
 
 _X86 = platform.machine() == "x86_64"
@@ -143,6 +153,19 @@ def _dispatch(launch: Any, run: int, rows: range, panel: int) -> None:
         kernels.choose(rows, a, b, c, d, e)
 
 
+@compiled
+def _by_columns(launch: Any, thread: int, threads: int, panel: int) -> None:
+    """One thread's share of a product that has too few rows to divide, as in recall."""
+    for run in range(launch.runs):
+        out, a, b = _matrix(launch, 0, run), _matrix(launch, 1, run), _matrix(launch, 2, run)
+        share = -(-out.columns // (threads * LANES)) * LANES
+        first = thread * share
+        count = min(share, out.columns - first)
+        if count > 0:
+            own_out, own_b = columns_of(out, first, count), columns_of(b, first, count)
+            matmul(range(out.rows), own_out, a, own_b, launch.scalars[0] != 0, panel, None)
+
+
 def replay(
     table: int, launches: int, repeats: int, thread: int, threads: int, signals: int, panel: int
 ) -> None:
@@ -154,7 +177,9 @@ def replay(
             rows = launch.layouts[0, 2]
             share = -(-rows // (threads * TILE_ROWS)) * TILE_ROWS  # rounded up to whole tiles
             mine = range(min(rows, thread * share), min(rows, (thread + 1) * share))
-            if mine.stop > mine.start:
+            if launch.op == Op.matmul and rows < TILE_ROWS:
+                _by_columns(launch, thread, threads, panel)
+            elif mine.stop > mine.start:
                 for run in range(launch.runs):
                     _dispatch(launch, run, mine, panel)
             arrivals += threads

@@ -2,7 +2,7 @@
 
 import logging
 
-from hcp.data.corpus import describe, extract
+from hcp.data.corpus import check_trainable, describe, extract
 from hcp.data.symbols import checksum
 from hcp.pipeline.stages import Job
 from hcp.storage.files import stamp, write_bytes
@@ -13,6 +13,7 @@ log = logging.getLogger(__name__)
 def run(job: Job) -> None:
     text_path, record_path = job.outputs
     corpus = extract(job.settings, *(path.read_bytes() for path in job.inputs))
+    check_trainable(len(corpus.text))
     log.info("%s", describe(corpus, job.settings))
     record = {
         "length": len(corpus.text),
