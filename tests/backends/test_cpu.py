@@ -142,3 +142,15 @@ def test_memory_grows_with_the_clones_and_stays_under_its_estimate():
         size = Size.of_text(run.settings, "clones", length, len(run.vocabulary))
         assert peaks[-1] < size.memory() - INTERPRETER_BYTES
     assert peaks[1] < 2.1 * peaks[0]
+
+
+def test_a_thread_that_gets_no_core_holds_nothing_up():
+    """The first of three threads is the only one that ever runs."""
+    backend, random = CpuBackend(threads=3), np.random.default_rng(0)
+    a, b = random.normal(size=(2, 40, 40))
+    out = backend.zeros(1, 40, 40)
+    program = backend.compile(noted(ops.matmul, out, backend.copy(a), backend.copy(b), True))
+    signals = np.zeros(100, np.int64)
+    addresses = signals.ctypes.data, program.panels[0].ctypes.data
+    program.replay(program.table.ctypes.data, 1, 2, 0, 3, *addresses)
+    np.testing.assert_allclose(out[0], 2 * a @ b, atol=1e-4)

@@ -14,7 +14,15 @@ from typing import Any
 import numpy as np
 
 from hcp.backends.base import Backend, Program
-from hcp.backends.cpu.table import CANCELLED, CODES, PANEL_BYTES, SIGNALS, table_of, with_pairs
+from hcp.backends.cpu.table import (
+    CANCELLED,
+    CLAIMS,
+    CODES,
+    PANEL_BYTES,
+    SIGNAL_SPACING,
+    table_of,
+    with_pairs,
+)
 from hcp.backends.devices import cores, host_memory
 from hcp.backends.launches import Array, Launch
 
@@ -82,7 +90,7 @@ class _Replay:
         self.panels = [_aligned(PANEL_BYTES // 4, np.float32) for _ in range(self.threads)]
 
     def __call__(self, repeats: int) -> None:
-        signals = np.zeros(SIGNALS, np.int64)
+        signals = np.zeros(CLAIMS + SIGNAL_SPACING * self.threads, np.int64)
         table = self.table.ctypes.data, len(self.table)
 
         def share(thread: int) -> None:

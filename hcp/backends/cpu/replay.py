@@ -1,6 +1,7 @@
 """Replays a table of launches in compiled code: the CPU's counterpart of a CUDA graph.
 
-Every thread walks the whole table, takes its share of each launch's rows, and waits for the others.
+Each launch has a share for each thread. A thread does its own, and then any that nobody has
+claimed, so that on a busy machine the work does not wait for a thread without a core.
 """
 
 import inspect
@@ -26,10 +27,11 @@ from hcp.backends.cpu.simd import (
     inlined,
     pointer,
 )
-from hcp.backends.cpu.table import ARRIVALS, CANCELLED, LAUNCH, Op
+from hcp.backends.cpu.table import CANCELLED, CLAIMS, FINISHED, LAUNCH, SIGNAL_SPACING, Op
 
 _X86 = platform.machine() == "x86_64"
 _FLUSH_DENORMALS = 0x8040
+_SPINS_TO_STEAL, _SPINS_TO_YIELD = 2000, 4000
 
 
 @intrinsic
@@ -39,6 +41,17 @@ def _atomic_add(_: Any, address: Any, amount: Any) -> Any:
         builder.atomic_rmw("add", place, args[1], "acq_rel")
 
     return types.none(int64, int64), generate
+
+
+@intrinsic
+def _atomic_raise(_: Any, address: Any, least: Any) -> Any:
+    """Make the number at least this large, and return what it was."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        place = builder.inttoptr(args[0], args[1].type.as_pointer())
+        return builder.atomic_rmw("max", place, args[1], "acq_rel")
+
+    return int64(int64, int64), generate
 
 
 @intrinsic
@@ -73,20 +86,6 @@ def _float_mode(_: Any, setting: Any, keeping: Any) -> Any:
         return old
 
     return int32(int32, int32), generate
-
-
-@inlined
-def _meet(signals: int, arrivals: int) -> bool:
-    """Wait until the threads have arrived this often in all. False if the replay is cancelled."""
-    _atomic_add(signals + 8 * ARRIVALS, 1)
-    spins = 0
-    while not _atomic_read(signals + 8 * CANCELLED):
-        if _atomic_read(signals + 8 * ARRIVALS) >= arrivals:
-            return True
-        spins += 1
-        if spins > 4000:
-            _yield_core()
-    return False
 
 
 @inlined
@@ -153,38 +152,64 @@ def _dispatch(launch: Any, run: int, rows: range, panel: int) -> None:
         kernels.choose(rows, a, b, c, d, e)
 
 
+@inlined
+def _part(count: int, unit: int, share: int, shares: int) -> range:
+    """One of some equal parts, which are rounded up to whole units."""
+    size = -(-count // (shares * unit)) * unit
+    return range(min(count, share * size), min(count, (share + 1) * size))
+
+
 @compiled
-def _by_columns(launch: Any, thread: int, threads: int, panel: int) -> None:
-    """One thread's share of a product that has too few rows to divide, as in recall."""
-    for run in range(launch.runs):
-        out, a, b = _matrix(launch, 0, run), _matrix(launch, 1, run), _matrix(launch, 2, run)
-        share = -(-out.columns // (threads * LANES)) * LANES
-        first = thread * share
-        count = min(share, out.columns - first)
-        if count > 0:
-            own_out, own_b = columns_of(out, first, count), columns_of(b, first, count)
-            matmul(range(out.rows), own_out, a, own_b, launch.scalars[0] != 0, panel, None)
+def _do_share(launch: Any, share: int, shares: int, panel: int) -> None:
+    """A share is some of the rows, or for a product with few rows, as in recall, some columns."""
+    rows = launch.layouts[0, 2]
+    if launch.op == Op.matmul and rows < TILE_ROWS:
+        columns = _part(launch.layouts[0, 3], LANES, share, shares)
+        first, count = columns.start, columns.stop - columns.start
+        for run in range(launch.runs if count else 0):
+            out = columns_of(_matrix(launch, 0, run), first, count)
+            b = columns_of(_matrix(launch, 2, run), first, count)
+            matmul(
+                range(rows), out, _matrix(launch, 1, run), b, launch.scalars[0] != 0, panel, None
+            )
+    else:
+        own = _part(rows, TILE_ROWS, share, shares)
+        for run in range(launch.runs if own.stop > own.start else 0):
+            _dispatch(launch, run, own, panel)
+
+
+@inlined
+def _claim(signals: int, share: int, turn: int) -> bool:
+    """Whether this thread is the first to ask for this share of this turn."""
+    return _atomic_raise(signals + 8 * (CLAIMS + SIGNAL_SPACING * share), turn + 1) <= turn
 
 
 def replay(
     table: int, launches: int, repeats: int, thread: int, threads: int, signals: int, panel: int
 ) -> None:
-    """Do one thread's share of each launch. `table`, `signals` and `panel` are addresses."""
+    """Work as one of the threads. `table`, `signals` and `panel` are addresses.
+
+    A turn is one launch in one repeat. The next begins when all its shares are finished.
+    """
     callers_mode = _float_mode(_FLUSH_DENORMALS, -1)
-    arrivals = 0
-    for _ in range(repeats):
-        for launch in carray(pointer(table), launches, LAUNCH):
-            rows = launch.layouts[0, 2]
-            share = -(-rows // (threads * TILE_ROWS)) * TILE_ROWS  # rounded up to whole tiles
-            mine = range(min(rows, thread * share), min(rows, (thread + 1) * share))
-            if launch.op == Op.matmul and rows < TILE_ROWS:
-                _by_columns(launch, thread, threads, panel)
-            elif mine.stop > mine.start:
-                for run in range(launch.runs):
-                    _dispatch(launch, run, mine, panel)
-            arrivals += threads
-            if not _meet(signals, arrivals):
-                return
+    finished = signals + 8 * FINISHED
+    turn = 0
+    while turn < repeats * launches and not _atomic_read(signals + 8 * CANCELLED):
+        launch = carray(pointer(table), launches, LAUNCH)[turn % launches]
+        asked = spins = 0
+        while _atomic_read(finished) < (turn + 1) * threads:
+            if asked == 0 or (asked < threads and spins > _SPINS_TO_STEAL):
+                share = (thread + asked) % threads
+                asked += 1
+                if _claim(signals, share, turn):
+                    _do_share(launch, share, threads, panel)
+                    _atomic_add(finished, 1)
+            elif spins > _SPINS_TO_YIELD:
+                if _atomic_read(signals + 8 * CANCELLED):
+                    break
+                _yield_core()
+            spins += 1
+        turn = _atomic_read(finished) // threads
     _float_mode(callers_mode, 0)
 
 

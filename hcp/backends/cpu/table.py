@@ -28,7 +28,8 @@ LAUNCH = np.dtype(
         ("scalars", "f8", MAX_SCALARS),
     ]
 )
-ARRIVALS, CANCELLED, SIGNALS = 0, 16, 32  # int64 slots that the threads share, a cache line apart
+# int64 slots that the threads share, in cache lines of their own. Each share has a claim.
+FINISHED, CANCELLED, CLAIMS, SIGNAL_SPACING = 0, 16, 32, 16
 PANEL_BYTES = 30_720  # each thread's buffer for the matrix product
 _SCALARS_AT = LAUNCH.itemsize - LAUNCH["scalars"].itemsize
 
