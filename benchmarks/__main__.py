@@ -51,6 +51,7 @@ def main() -> None:
         "deep": lambda: part("memorising.alone").deep(given.data_dir),
         "gains": lambda: part("memorising.alone").gains(given.data_dir),
         "longest": lambda: part("memorising.alone").longest(given.data_dir),
+        "book": lambda: part("memorising.alone").book(given.data_dir),
         "tune": lambda: part("memorising.tuning").tune(given.data_dir),
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -40,7 +40,8 @@ def peak_flops(device: str) -> float:
     if device == "cpu":
         lanes = np.linspace(0, 1, 3 * WIDTH, dtype=np.float32)
         return 2 * 6 * WIDTH * 10**7 / _best(lambda: _multiply_adds(10**7, 0.5, lanes.ctypes.data))
-    import cupy
+    from hcp.backends.gpu.library import import_cupy
 
+    cupy = import_cupy()
     square = cupy.random.default_rng(0).random((8192, 8192), "float32")
     return 2 * 8192**3 / _best(lambda: float((square @ square)[0, 0]))

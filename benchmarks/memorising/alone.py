@@ -1,5 +1,6 @@
 """The recipe alone: what each of its parts gains, the longest texts, and the deepest conflicts."""
 
+import resource
 import string
 import time
 from dataclasses import replace
@@ -76,13 +77,27 @@ def gains(data_dir: str | None) -> None:
 
 
 def longest(data_dir: str | None) -> None:
-    """Doubles the text until ten minutes are not enough, or it reaches the limit on length."""
+    """Doubles the text until ten minutes are not enough, up to 200,000 characters."""
     table("Characters", "Seconds, one seed")
     for length in (25_000, 50_000, 100_000, 200_000):
         seconds = _seconds(moby_dick(data_dir)[:length], 0, 600)
         row(f"{length:,}", f"{seconds:.0f}" if seconds < np.inf else "over 600")
         if seconds == np.inf:
             break
+
+
+def book(data_dir: str | None) -> None:
+    """The whole of Moby Dick, on a card if there is one, and its recall on the CPU."""
+    text = moby_dick(data_dir)
+    started = time.perf_counter()
+    run = hcp.memorise(text)
+    trained = time.perf_counter()
+    assert run.recall() == text
+    recalled = time.perf_counter()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    table("Characters", "Device", "Hidden units", "Seconds", "Seconds to recall", "Peak MB")
+    seconds = (f"{span:.0f}" for span in (trained - started, recalled - trained))
+    row(f"{len(text):,}", run.device, run.settings.hidden, *seconds, f"{peak:.0f}")
 
 
 def deep(data_dir: str | None) -> None:

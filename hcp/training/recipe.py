@@ -19,22 +19,23 @@ from hcp.settings import GIVEN, Settings
 
 DEEP = 200  # from this conflict level on, the fixed ring is too faint to be read without a boost
 FEWEST_ROUNDED = 96  # hidden units. With fewer, rounding the operands costs what it gains.
-# The benchmark's part `tune` found these on later chapters of Moby Dick. The last is extrapolated.
-_LENGTHS = (500, 5000, 12450, 50_000, 200_000)
+# The benchmark's part `tune` found these on later chapters of Moby Dick. The last two are
+# extrapolated, so that the weights grow as the text does.
+_LENGTHS = (500, 5000, 12450, 50_000, 200_000, 2_000_000)
 _TUNED = {
-    "plastic": (32, 96, 144, 320, 640),
-    "fixed": (32, 32, 48, 64, 96),
-    "clones": (30, 54, 90, 264, 516),
-    "depth": (4, 10, 16, 21, 21),
-    "rate": (0.0839, 0.0285, 0.0418, 0.0198, 0.011),
-    "recurrent": (0.224, 0.197, 0.112, 0.108, 0.105),
-    "output": (1.5, 2.01, 1.62, 1.45, 1.45),
-    "gain": (0.863, 0.849, 0.812, 0.858, 0.86),
-    "drive": (2.39, 1.24, 3.03, 2.28, 2.3),
-    "faint": (0.0851, 0.0521, 0.062, 0.0697, 0.06),
-    "readout": (0.614, 0.983, 0.574, 0.333, 0.33),
-    "halving": (67.3, 34.7, 34.2, 33.2, 33),
-    "amplification": (2.58, 4.47, 4.45, 9.19, 13),
+    "plastic": (32, 96, 144, 320, 640, 2016),
+    "fixed": (32, 32, 48, 64, 96, 160),
+    "clones": (30, 54, 90, 264, 516, 1026),
+    "depth": (4, 10, 16, 21, 21, 21),
+    "rate": (0.0839, 0.0285, 0.0418, 0.0198, 0.011, 0.0042),
+    "recurrent": (0.224, 0.197, 0.112, 0.108, 0.105, 0.1),
+    "output": (1.5, 2.01, 1.62, 1.45, 1.45, 1.45),
+    "gain": (0.863, 0.849, 0.812, 0.858, 0.86, 0.86),
+    "drive": (2.39, 1.24, 3.03, 2.28, 2.3, 2.3),
+    "faint": (0.0851, 0.0521, 0.062, 0.0697, 0.06, 0.06),
+    "readout": (0.614, 0.983, 0.574, 0.333, 0.33, 0.33),
+    "halving": (67.3, 34.7, 34.2, 33.2, 33, 33),
+    "amplification": (2.58, 4.47, 4.45, 9.19, 13, 23),
 }
 MULTIPLES = {"plastic": 16, "fixed": 16, "clones": 6, "depth": 1}  # that suit the matrix product
 

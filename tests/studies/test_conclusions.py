@@ -120,6 +120,26 @@ def test_cells_are_never_pooled():
 BUDGET = {"budget": "sweeps", "ngram_order": 7, "depth": 1}
 
 
+@pytest.mark.parametrize("kind", ["recall", "baselines"])
+@pytest.mark.parametrize(
+    ("positive", "negative", "is_blind"), [(HIGH, 0, False), (0, 0, True), (HIGH, HIGH, True)]
+)
+def test_controls_can_stop_a_verdict_on_recall_and_never_change_one(
+    kind, positive, negative, is_blind
+):
+    methods = recalled("c", HIGH, 9, **BUDGET), recalled("r", LOW, 5, **BUDGET, model="regular")
+    unknown = {"first_perfect": np.nan, "gflop_to_perfect": np.nan, "model": "trainer"}
+    controls = [
+        recalled(name, shares * np.ones(5), 1, **BUDGET | unknown, control=name)
+        for name, shares in (("positive", positive), ("negative", negative))
+    ]
+    alone, found = conclude(kind, *methods), conclude(kind, *methods, *controls)
+    assert found["outcomes"] == (["blind"] if is_blind else alone["outcomes"])
+    assert (found["facts"], found["summary"][:2]) == (alone["facts"], alone["summary"])
+    assert [row["Condition"] for row in found["summary"][2:]] == ["positive", "negative"]
+    assert "n/a" not in str(found["summary"])
+
+
 @pytest.mark.parametrize(("shares", "outcome"), [(LOW, "unfair"), ([0, 0, 1, 1, 1], "fair")])
 def test_only_regular_training_can_make_the_baseline_unfair(shares, outcome):
     found = conclude(
@@ -292,6 +312,10 @@ def test_gradients_are_judged_at_the_longest_lag(norms, learned, outcome):
 
     found = conclude("gradients", lags("a", norms, learned), lags("b", [0, 0, 0], 1))
     assert found["outcomes"] == [outcome]
+    for control, wanted in (("positive", outcome), ("negative", "blind")):
+        vanishing = lags("c", [-9, -9, -9], 1).assign(control=control)
+        found = conclude("gradients", lags("a", norms, learned), lags("b", [0] * 3, 1), vanishing)
+        assert found["outcomes"] == [wanted]
 
 
 def test_verdicts():

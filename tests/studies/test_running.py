@@ -107,6 +107,19 @@ def test_only_new_cells_and_seeds_are_trained(studied, tmp_path):
     assert trained_seeds(run_mine(project, [8, 16], seeds=3)) == ["0", "1", "2", "2"]
 
 
+def test_a_cell_that_another_study_has_trained_is_not_trained_again(studied, tmp_path):
+    project = studied[0].copy(tmp_path / "project")
+    conditions = {"same": {"iterations": 3, "hidden": 32}, "new": {"iterations": 3, "hidden": 4}}
+    other = OWN_STUDY | {"conditions": conditions, "seeds": 2}
+    (project.folder / "config/studies/other.yaml").write_text(yaml.safe_dump(other))
+    assert trained_seeds(project.run("study_other", corpus="text.txt")) == ["0", "1"]
+    mine, theirs = (
+        pd.read_parquet(project.results / f"studies/{name}.parquet") for name in ("mine", "other")
+    )
+    assert list(theirs.condition) == ["new", "new", "same", "same"]
+    assert list(theirs.final_distance[2:]) == list(mine.final_distance[2:])
+
+
 @pytest.mark.slow
 def test_forcing_a_study_trains_it_again(studied, tmp_path):
     project = studied[0].copy(tmp_path / "project")

@@ -94,7 +94,8 @@ class GpuBackend(Backend):
     def _prepared(self, stage: Stage) -> Callable[[], None]:
         """A call that starts a stage on the stream."""
         if isinstance(stage, Launch):
-            return functools.partial(self.cublas.matmul, *stage.arrays, bool(stage.scalars[0]))
+            out, a, b = stage.arrays
+            return functools.partial(self.cublas.matmul, out, a, b, bool(stage.scalars[0]))
 
         chains = [chain.launches for chain in stage]
         at_once = self.properties["multiProcessorCount"]

@@ -16,6 +16,13 @@ from hcp.studies.trials import Row
 from hcp.training.build import build
 from hcp.training.text import TextCourse, train_runs
 
+_COSTS = {
+    "Passes": "passes_to_perfect",
+    "Updates": "updates_to_perfect",
+    "GFLOP": "gflop_to_perfect",
+    "Seconds": "seconds_to_perfect",
+}
+
 
 class Measure(recall.Measure):
     def measure(self, trial: Trial) -> list[Row]:
@@ -84,11 +91,7 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
 
 
 def _costs(rows: pd.DataFrame) -> dict[str, str]:
-    """What the median seed spends until its first perfect recall."""
-    return {
-        "Seeds ever perfect": out_of(recall.ever_perfect(rows)),
-        "Passes": number(rows.passes_to_perfect.median()),
-        "Updates": number(rows.updates_to_perfect.median()),
-        "GFLOP": number(rows.gflop_to_perfect.median()),
-        "Seconds": number(rows.seconds_to_perfect.median()),
-    }
+    """What the median seed spends until its first perfect recall. A trainer's may be unknown."""
+    medians = {heading: rows[column].median() for heading, column in _COSTS.items()}
+    known = {heading: "" if math.isnan(cost) else number(cost) for heading, cost in medians.items()}
+    return {"Seeds ever perfect": out_of(recall.ever_perfect(rows))} | known

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein, Prefix
 
-from hcp.analysis.estimates import interval, median, out_of
+from hcp.analysis.estimates import interval, median, number, out_of
 from hcp.data.symbols import decode, encode
 from hcp.studies import rules
 from hcp.studies.rules import Criteria, Finding, Groups, having
@@ -138,6 +138,10 @@ def steadiness(groups: Groups, reference: str, margin: float | None) -> dict[str
     return cells
 
 
+def _if_known(values: pd.Series) -> str:
+    return interval(median(values)) if values.notna().all() else ""
+
+
 def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     """Whether all, some or none of the other conditions do as well as the reference."""
     groups, controls = rules.methods_and_controls(table)
@@ -148,7 +152,8 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
         {
             "Condition": label,
             "Seeds ever perfect": out_of(ever_perfect(rows)),
-            "First perfect sweep": interval(median(rows.first_perfect)),
+            "First perfect sweep": _if_known(rows.first_perfect),
+            "Passes until then": number(rows.passes_to_perfect.median()),
             **compared.get(label, _AS_CONTROL),
         }
         for label, rows in (groups | controls).items()
