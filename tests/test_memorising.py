@@ -16,9 +16,10 @@ from hcp.engine.inference import Proofreader
 from hcp.engine.network import Network
 from hcp.engine.schedules import EndlessSchedule
 from hcp.training import memorising
+from hcp.training.attempt import Attempt
 from hcp.training.build import build
 from hcp.training.loop import train
-from hcp.training.memorising import Attempt, memorise_text
+from hcp.training.memorising import memorise_text
 from hcp.training.recipe import Recipe
 from tests import oracle
 
@@ -206,12 +207,14 @@ def test_an_interrupted_run_continues_to_the_bits_of_an_unbroken_one(tmp_path, m
             hcp.memorise(text, resume=run, **options)
 
 
-def test_the_command_continues_its_model_and_leaves_no_checkpoint(tmp_path, monkeypatch):
+def test_the_command_continues_its_model_and_leaves_no_checkpoint(tmp_path, monkeypatch, caplog):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(memorising, "CHECKPOINT_INTERVAL", 0)
     monkeypatch.setattr(memorising, "BEST_INTERVAL", 0)
     (tmp_path / "text").write_text(DIGITS)
     assert main(["memorise", "text", "--length=400", "--seed=2", "--time-limit=1e-6"]) == 1
+    assert main(["recall", "text.npz"]) == 0
+    assert "has not finished memorising" in caplog.text
     assert main(["memorise", "text", "--resume"]) == 0
     assert (hcp.load("text.npz").recall(), hcp.load("text.npz").seed) == (DIGITS[:400], 2)
     assert main(["memorise", "text", "-o", "text.npz"]) == 0
@@ -229,7 +232,7 @@ def test_proofreading_gives_the_predictions_of_a_reading_from_the_start(backend)
 
 
 def test_a_long_text_is_proofread_and_then_recalled_once(monkeypatch, caplog):
-    monkeypatch.setattr(memorising, "LONG", len(DIGITS))
+    monkeypatch.setattr("hcp.training.attempt.LONG", len(DIGITS))
     with caplog.at_level("INFO", "hcp"):
         assert hcp.memorise(DIGITS, device="cpu").recall() == DIGITS
     assert caplog.text.count("no errors are left") == 1

@@ -14,7 +14,7 @@ import hcp
 from hcp.data.symbols import encode
 from hcp.engine.weights import initialise
 from hcp.tasks.series import Forecaster
-from hcp.training.memorising import Attempt
+from hcp.training.attempt import Attempt
 from tests import oracle
 from tests.test_api import VERSION_1
 

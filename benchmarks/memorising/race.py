@@ -16,8 +16,9 @@ import numpy as np
 import hcp
 from benchmarks.memorising.choices import Choice, choice_for
 from hcp.data.symbols import encode, vocabulary_of
+from hcp.training.attempt import Tries
 from hcp.training.build import open_backend
-from hcp.training.memorising import Tries, memorise_text
+from hcp.training.memorising import memorise_text
 from hcp.training.recipe import Recipe
 
 SIDES = {

@@ -113,14 +113,7 @@ def _train(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", dest="method", metavar="NAME", help="clones (default), regular or ngram"
     )
-    parser.add_argument(
-        "--resume",
-        type=Path,
-        nargs="?",
-        const=True,
-        metavar="MODEL",
-        help="continue this model, or by default the output, to --iterations in all",
-    )
+    _resume(parser, "continue this model, or by default the output, to --iterations in all")
     names = [*_TEXT_KEYS, *keys("training", "weights"), "batch", "device", "data_dir"]
     meanings = {
         "weights": "A model to start from, with a fresh optimiser.",
@@ -128,6 +121,10 @@ def _train(parser: argparse.ArgumentParser) -> None:
         "batch": "Separate sequences in a sweep.",
     }
     _training(parser, names, _PAPER, meanings)
+
+
+def _resume(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument("--resume", type=Path, nargs="?", const=True, metavar="MODEL", help=meaning)
 
 
 def _memorise(parser: argparse.ArgumentParser) -> None:
@@ -138,14 +135,7 @@ def _memorise(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="(default: 600, or more for a long text)",
     )
-    parser.add_argument(
-        "--resume",
-        type=Path,
-        nargs="?",
-        const=True,
-        metavar="MODEL",
-        help="continue this unfinished model, by default the one beside the output",
-    )
+    _resume(parser, "continue this unfinished model, by default the one beside the output")
     parser.add_argument(
         "--depth",
         dest="steps",

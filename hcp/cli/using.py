@@ -29,6 +29,8 @@ def _text_model(path: Path) -> Any:
 
 def recall(arguments: argparse.Namespace) -> None:
     run = _text_model(arguments.model)
+    if run.progress:
+        log.warning("This model has not finished memorising. Continue with `memorise --resume`.")
     text = run.recall(_prompt(run, arguments.prompt), arguments.length, arguments.feedback)
     is_exact = isinstance(text, str) and not sys.stdout.isatty()  # so that it equals its file
     write_out(text if is_exact else f"{_written(text)}\n")
