@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.memorising.choices import Choice
 from benchmarks.memorising.jax_parts import adam, at_start, cross_entropy, in_pieces
 from hcp.engine.whitening import whitening_rounds
-from hcp.training.memorising import RENEWAL_SPACING
+from hcp.training.attempt import RENEWAL_SPACING
 from hcp.training.recipe import Recipe
 
 
