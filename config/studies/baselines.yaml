@@ -21,9 +21,9 @@ conditions:
   10 clones, 600 passes: {clones: 10, options: {passes: 600}}
   regular, 600 passes: {models: [regular], options: {passes: 600}}
   BPTT, 600 passes: {models: [regular], depth: 25, clip: 1, options: {passes: 600}}
-  growing n-gram: {trainer: "hcp.studies.controls:growing_ngram", options: {control: positive}}
-  n-gram of order 4:
-    {trainer: "hcp.studies.controls:growing_ngram", grid: {highest: [4]}, options: {control: negative}}
+  table of the text: {trainer: "hcp.studies.controls:by_heart", options: {control: positive}}
+  table with one slip:
+    {trainer: "hcp.studies.controls:by_heart", grid: {slips: [1]}, options: {control: negative}}
 answers:
   unfair: >-
     No: once it is tuned, regular training also memorises the text, in {regular} seeds. The least

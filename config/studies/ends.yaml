@@ -18,9 +18,9 @@ conditions:
   circular: {ends: circular}
   drop out: {ends: drop}
   restart: {ends: restart}
-  growing n-gram: {trainer: "hcp.studies.controls:growing_ngram", options: {control: positive}}
-  n-gram of order 4:
-    {trainer: "hcp.studies.controls:growing_ngram", grid: {highest: [4]}, options: {control: negative}}
+  table of the text: {trainer: "hcp.studies.controls:by_heart", options: {control: positive}}
+  table with one slip:
+    {trainer: "hcp.studies.controls:by_heart", grid: {slips: [1]}, options: {control: negative}}
 answers:
   all: &each
     - Wrapping around does worse than {better}.

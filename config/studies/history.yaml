@@ -19,9 +19,9 @@ conditions:
   zeroed together: {zeroing: sweep}
   zeroed at staggered times: {zeroing: staggered}
   never zeroed: {zeroing: never}
-  growing n-gram: {trainer: "hcp.studies.controls:growing_ngram", options: {control: positive}}
-  n-gram of order 4:
-    {trainer: "hcp.studies.controls:growing_ngram", grid: {highest: [4]}, options: {control: negative}}
+  table of the text: {trainer: "hcp.studies.controls:by_heart", options: {control: positive}}
+  table with one slip:
+    {trainer: "hcp.studies.controls:by_heart", grid: {slips: [1]}, options: {control: negative}}
 answers:
   all: The batch alone does as well.
   some: The batch alone does as well if its states are {as_good}.

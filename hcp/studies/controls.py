@@ -52,6 +52,14 @@ def shuffled(numbers: np.ndarray, symbols: int, seed: int) -> Yields:
     return _by_position(numbers, symbols, times)
 
 
+def by_heart(numbers: np.ndarray, symbols: int, seed: int, slips: int = 0) -> Yields:
+    """A table by position, which knows any text after one pass, but for its last `slips`."""
+    known = numbers.copy()
+    wrong = slice(len(numbers) - slips, None)
+    known[wrong] = (known[wrong] + 1) % symbols
+    return _by_position(known, symbols, np.ones(len(numbers)))
+
+
 def climber(numbers: np.ndarray, symbols: int, seed: int, episodes: Episodes) -> Yields:
     """A table by position, in which conflicts propagate.
 

@@ -128,7 +128,8 @@ def test_a_shipped_file_is_accepted_and_states_its_limits(name):
 def test_the_command_line_takes_the_place_of_a_studys_settings():
     for _, condition in cells_of(shipped("ends"), {"corpus": "my.txt", "clones": 8, "seeds": 1}):
         settings = condition.settings
-        assert (settings.corpus, settings.clones, settings.seed_list) == ("my.txt", 8, (0,))
+        assert (settings.corpus, settings.seed_list) == ("my.txt", (0,))
+        assert condition.trainer or settings.clones == 8
     for name, asked in (("ends", {"ends": "drop"}), ("long_term", {"corpus": "my.txt"})):
         with pytest.raises(HcpError, match="cannot be given here"):
             cells_of(shipped(name), asked)

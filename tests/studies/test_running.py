@@ -44,6 +44,8 @@ def test_a_shipped_study_is_trained_answered_and_drawn_at_smoke_size(name, monke
     assert set(study.traits.columns) <= set(table)
     found = results.conclude(table, study)
     assert set(found["outcomes"]) <= set(study.traits.outcomes)
+    if study.kind in ("recall", "baselines"):  # whose controls hold at any size
+        assert "blind" not in found["outcomes"]
     assert re.fullmatch(r"([A-Z][^{}\n]*\.\n?)+", found["answer"])
     assert len(pd.concat(draw(study, table).numbers))
 
