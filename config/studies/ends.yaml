@@ -24,7 +24,7 @@ conditions:
 answers:
   all: &each
     - Wrapping around does worse than {better}.
-    - Wrapping around does as well as {equivalent}.
+    - Within the rule's margin, wrapping around does as well as {equivalent}.
     - Wrapping around does better than {worse}.
     - The rule cannot tell wrapping around from {undecided}.
     - Recall is not reliably perfect with {failing}.
