@@ -420,11 +420,13 @@ def test_the_language_answer_names_the_baseline_that_its_table_finds_better(publ
 
 def test_the_answer_on_ends_gives_each_outcome_of_its_table(published):
     found = published_findings(published, "ends")
-    outcomes = [row["Outcome"] for row in found["summary"] if row["Outcome"] != "reference"]
-    assert outcomes == ["fails", "better", "worse", "better"]
+    outcomes = [
+        row["Outcome"] for row in found["summary"] if row["Gain in share of perfect sweeps"]
+    ]
+    assert outcomes == ["fails", "better", "worse", "equivalent"]
     untuned, tuned = found["answer"].splitlines()
     assert re.search("worse than restart.*not reliably perfect with drop out", untuned)
-    assert re.search("worse than restart.*better than drop out", tuned)
+    assert re.search("as well as restart.*better than drop out", tuned)
 
 
 def test_the_answer_on_long_gaps_quotes_its_tables(published):

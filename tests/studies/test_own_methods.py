@@ -121,8 +121,8 @@ def test_a_row_that_differs_from_the_published_one_is_an_error():
     cell = ends.cells[0]
     rows = ends.finished(cell).rows[["seed", "chosen", "share_perfect"]].copy()
     ends.check(cell, rows)
-    rows.loc[rows.seed == 3, "share_perfect"] += 0.01
-    with pytest.raises(hcp.HcpError, match="`share_perfect` of seed 3 is not the published"):
+    rows.loc[rows.seed == 3003, "share_perfect"] += 0.01
+    with pytest.raises(hcp.HcpError, match="`share_perfect` of seed 3003 is not the published"):
         ends.check(cell, rows)
 
 
