@@ -32,8 +32,8 @@ answers:
 limits: >-
   The table gives the median cost until the first perfect recall, in which a seed that never gets
   there counts as dearest. Seconds are on one core, without the recall after each sweep. Methods were
-  tuned for their share of perfect sweeps, and not for any one cost. The last two rows are the
-  controls: a table that holds the text, and one with a wrong character.
+  tuned for their share of perfect sweeps, and not for any one cost. The table of the text, and
+  the one with a wrong character, are the controls.
 caption: What each method spends until its first perfect recall.
 figure:
   - {x: passes_to_perfect, label: Passes over the text, log: true}

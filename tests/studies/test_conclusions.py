@@ -420,9 +420,8 @@ def test_the_language_answer_names_the_baseline_that_its_table_finds_better(publ
 
 def test_the_answer_on_ends_gives_each_outcome_of_its_table(published):
     found = published_findings(published, "ends")
-    outcomes = [
-        row["Outcome"] for row in found["summary"] if row["Gain in share of perfect sweeps"]
-    ]
+    uncompared = ("reference", "control")
+    outcomes = [row["Outcome"] for row in found["summary"] if row["Outcome"] not in uncompared]
     assert outcomes == ["fails", "better", "worse", "equivalent"]
     untuned, tuned = found["answer"].splitlines()
     assert re.search("worse than restart.*not reliably perfect with drop out", untuned)
