@@ -150,7 +150,7 @@ def study(
         ]
         found = folder.report(changed, finished)
     for cell, own in zip(to_train, trained, strict=True):
-        if not cell.condition.trainer:
+        if cell.condition.label in again:
             published.check(cell, own.rows)
     return found
 

@@ -111,8 +111,9 @@ def test_a_method_stands_beside_the_published_rows_and_a_cell_of_ours_is_checked
 
 
 @pytest.mark.slow
-def test_a_rerun_cell_agrees_with_its_published_rows(tmp_path):
-    done = command(tmp_path, "study", "ends", "--rerun=restart", "--only=tuned=false", "--seeds=1")
+@pytest.mark.parametrize("label", ["restart", "table with one slip"])
+def test_a_rerun_cell_agrees_with_its_published_rows(tmp_path, label):
+    done = command(tmp_path, "study", "ends", f"--rerun={label}", "--only=tuned=false", "--seeds=1")
     assert "all rows agree with the published ones" in done.stderr
 
 
