@@ -9,7 +9,8 @@ widen: true
 note: >-
   Handwritten 8x8 digits (E. Alpaydin and C. Kaynak, through scikit-learn), read a row at a step.
 target: {value: 0.98}
-seeds: 10
+seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]
+tuning_seeds: [3000, 3001, 3002]
 settings: {}
 grids:
   - {learning_rate: [0.0003, 0.001, 0.003], noise: [0.3, 0.6]}

@@ -10,7 +10,8 @@ note: >-
   Yearly sunspot numbers, 1700 to 2008 (Royal Observatory of Belgium, through statsmodels), one year
   ahead. The target is the autoregression's error.
 target: {against: autoregression, value: 1}
-seeds: 10
+seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]
+tuning_seeds: [3000, 3001, 3002]
 settings: {column: SUNACTIVITY}
 grids:
   - {learning_rate: [0.001, 0.003, 0.01, 0.03], window: [1, 3, 9], noise: [0, 0.1]}

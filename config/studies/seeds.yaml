@@ -5,13 +5,17 @@ rule: >-
   The paper's experiment, on 30 seeds that had not been run when this rule was written, judged by the
   unchanged rules of C1 to C9. Beside the verdicts stand other readings of three claims, which change
   no verdict: C1 with soft feedback and with the prompt's positions counted, C2 against a recall of
-  blanks, and C5 in the first sweep and with frozen weights.
+  blanks, and C5 in the first sweep and with frozen weights. The controls are tables of
+  probabilities, whose losses and recalls are built to fit the paper's description, or its opposite.
 seeds: [
   2000, 2001, 2002, 2003, 2004, 2005, 2006, 2007, 2008, 2009, 2010, 2011, 2012, 2013, 2014,
   2015, 2016, 2017, 2018, 2019, 2020, 2021, 2022, 2023, 2024, 2025, 2026, 2027, 2028, 2029,
 ]
 conditions:
   The paper's settings: {}
+  built as claimed: {trainer: "hcp.studies.controls:as_claimed", options: {control: positive}}
+  built the opposite way:
+    {trainer: "hcp.studies.controls:as_claimed", grid: {opposite: [true]}, options: {control: negative}}
 limits: >-
   The rules, and our guesses about what the paper leaves out, followed a few trial runs. Agreement
   with the paper is not independent of them.

@@ -29,7 +29,9 @@ def differing_losses(ours: pd.DataFrame, published: pd.DataFrame) -> pd.DataFram
 
 def summed_by_model(study: pd.DataFrame) -> dict[str, np.ndarray]:
     """Each model's summed loss as [seed, sweep], from the rows of a study of verdicts."""
-    return {str(model): np.stack(list(own)) for model, own in study.groupby("model").loss_by_sweep}
+    trained = study[study.family != "trainer"]  # a control is none of the models
+    by_model = trained.groupby("model").loss_by_sweep
+    return {str(model): np.stack(list(own)) for model, own in by_model}
 
 
 def compare(ours: Mapping[str, np.ndarray], reference: Mapping[str, np.ndarray]) -> pd.DataFrame:

@@ -139,7 +139,7 @@ def _condition(study: Study, label: str, point: Values, asked: Values, smoke: bo
         candidates = candidates[:_SMOKE_COUNT]
     tuning_seeds = study.tuning_seeds
     if isinstance(study, Application):
-        tuning_seeds = [settings.seed_list[0]]
+        tuning_seeds = list(parse({"seeds": tuning_seeds or settings.seed_list[:1]}).seed_list)
     elif candidates:
         _check_tuning_seeds(tuning_seeds, settings)
     widen = study.widen and bool(candidates) and not smoke and "baseline" not in options
@@ -163,8 +163,9 @@ def _of_trainer(study: Study, label: str, point: Values, asked: Values, smoke: b
     trainer = convert("trainer", own.pop("trainer"), str)
     file_of(trainer)  # which refuses another form
     grid = checked_grid(own.pop("grid", {}))
-    if not study.traits.takes_trainers:
-        raise HcpError(f"A study of the kind `{study.kind}` takes no `trainer`.")
+    is_control = "control" in _written(study, label)[1]
+    if not (study.traits.takes_trainers or (study.traits.takes_control_trainers and is_control)):
+        raise HcpError(f"A study of the kind `{study.kind}` takes no `trainer` as a method.")
     for key in own:
         if _is_for_our_methods(key) or key not in (*FIELDS, "options", "ignores"):
             raise HcpError(f"`{key}` does not apply to a trainer. Its own settings go in `grid`.")
@@ -172,9 +173,9 @@ def _of_trainer(study: Study, label: str, point: Values, asked: Values, smoke: b
     if "ignores" in own:
         own["ignores"] = [key for key in own["ignores"] if not _is_for_our_methods(key)]
     shared, point, asked = map(_for_trainers, (study.settings, point, asked))
-    one_stream = own | {"models": ["regular"], "monitors": False}
+    own |= {"models": list(study.traits.models or ["regular"]), "monitors": False}
     cases = {name: _for_trainers(values) for name, values in study.cases.items()}
-    plain = dataclasses.replace(study, settings=shared, cases=cases, conditions={label: one_stream})
+    plain = dataclasses.replace(study, settings=shared, cases=cases, conditions={label: own})
     condition = _condition(plain, label, point, asked, smoke)
     for key in filter(_is_for_our_methods, condition.options):
         raise HcpError(f"The option `{key}` does not apply to a trainer.")

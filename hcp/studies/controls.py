@@ -84,3 +84,40 @@ def _by_position(numbers: np.ndarray, symbols: int, times: np.ndarray) -> Yields
         odds = np.exp(SURE * np.minimum(passes / times, 1)[:, None] * successors)
         table = odds / odds.sum(axis=1, keepdims=True)
         yield passes, lambda sequence, table=table: table[: len(sequence)]  # type: ignore[misc]
+
+
+def as_claimed(
+    numbers: np.ndarray, symbols: int, seed: int, model: str, sweeps: int, opposite: bool = False
+) -> Yields:
+    """A table by position, whose loss and recall are as the paper describes those of `model`.
+
+    Its `opposite` follows the other model's description, from the last sweep back to the first.
+    """
+    random = np.random.default_rng(seed)
+    progress = np.linspace(0, 1, sweeps)[:, None]
+    history = np.arange(len(numbers))
+    if (model == "clones") != opposite:
+        onset = np.where(history < 12, 0.3 + 0.03 * history, 1)  # of an upswing
+        first = random.uniform(0.5, 1) * (1 + 2 / (1 + history))
+        losses = first * np.exp(-4 * np.minimum(progress, onset)) + (progress - onset).clip(0)
+        is_wrong = np.zeros(len(numbers), bool)
+    else:
+        zigzag = 0.3 * (-1.0) ** (np.arange(sweeps)[:, None] + history)
+        zigzag -= zigzag[:, :-1].mean(axis=1, keepdims=True)  # so that it leaves the total alone
+        losses = 2 - 0.1 * progress + zigzag
+        share_wrong = 0.95 if seed % 2 else 0.7  # on either side of the paper's 407 errors
+        is_wrong = random.random(len(numbers)) < share_wrong
+    for passes, own in enumerate(losses[::-1] if opposite else losses, 1):
+        yield passes, _with_losses(numbers, symbols, own, is_wrong)
+
+
+def _with_losses(
+    numbers: np.ndarray, symbols: int, losses: np.ndarray, is_wrong: np.ndarray
+) -> Predict:
+    """The rest of a position's probability is spread evenly, or if it is wrong, on one symbol."""
+    successors = np.eye(symbols)[np.roll(numbers, -1)]
+    evenly = (1 - successors) / (symbols - 1)
+    rest = np.where(is_wrong[:, None], np.roll(successors, 1, axis=1), evenly)
+    chances = np.exp(-losses)[:, None]
+    table = chances * successors + (1 - chances) * rest
+    return lambda sequence: table[: len(sequence)]

@@ -61,7 +61,7 @@ def _with_columns(cell: FinishedCell, keys: Sequence[str], shown: Sequence[str])
         elif key not in cell.rows:
             columns[key] = [(fixed | choice).get(key) for choice in choices]
     columns["family"] = [
-        family_of(model, cell.record["settings"] | options | choice)
+        TRAINER if is_trainer else family_of(model, cell.record["settings"] | options | choice)
         for model, choice in zip(cell.rows.model, choices, strict=True)
     ]
     return cell.rows.assign(**columns | dict(cell.values))
@@ -70,7 +70,7 @@ def _with_columns(cell: FinishedCell, keys: Sequence[str], shown: Sequence[str])
 def family_of(model: str, settings: Mapping[str, Any]) -> str:
     """The kind of method that a run belongs to. Each has one colour, in all figures."""
     if model not in ("clones", "regular"):
-        return TRAINER if model == TRAINER else "baseline"
+        return "baseline"
     if settings["frozen"] or settings.get("reservoir") or settings["feedback"] == "none":
         return "no learned feedback"
     goes_back = settings["depth"] != 1 and settings.get("backpropagate", True)

@@ -31,6 +31,7 @@ class Kind(NamedTuple):
     models: Sequence[str] = ()  # that each condition must have; by default any one
     needs_network: bool = False  # so that a model cannot be an n-gram
     takes_trainers: bool = False  # since it reads a model only through `predict`
+    takes_control_trainers: bool = False  # though it takes no others
     has_reference: bool = False
     has_margin: bool = False
 
@@ -112,6 +113,7 @@ class Application(Study):
     task: str
     data: str  # an example's name, or a path
     kind: str = "application"
+    tuning_seeds: list[int] = field(default_factory=list)  # by default the first measured seed
     target: dict[str, Any] = field(default_factory=dict)
     note: str = ""
 

@@ -89,6 +89,11 @@ class TextTrials(Trials[Trial]):
         """What each sweep learns, unless that is every successor in the text."""
         return None
 
+    def keywords(self, trial: Trial) -> Choice:
+        """What a trainer is told of the task, besides its text."""
+        episodes = self.episodes(trial)
+        return {"episodes": episodes} if episodes else {}
+
     def look(self, trial: Trial, chances: np.ndarray) -> np.ndarray:
         """What to keep of the probabilities along the text: by default, which are right."""
         return chances[:-1].argmax(axis=1) == trial.numbers[1:]
@@ -143,8 +148,7 @@ class TextTrials(Trials[Trial]):
         trial = Trial(text, self.vocabulary(text), seed, settings)
         if self.trainer:
             trial.budget = self.options.get("passes", settings.iterations)
-            episodes = self.episodes(trial)
-            keywords = choice | {"episodes": episodes} if episodes else choice
+            keywords = choice | self.keywords(trial)
             symbols = len(trial.vocabulary)
             trial.training = Training(
                 self.trainer, trial.numbers, symbols, seed, trial.budget, keywords

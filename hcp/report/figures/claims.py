@@ -9,6 +9,7 @@ import pandas as pd
 from hcp.analysis.claims import CLAIMS, NOT_APPLICABLE, all_verdicts, runs_in_study
 from hcp.analysis.verdicts import claim_names, table_of
 from hcp.report.figures.style import COLOURS, GREY, Drawing, keep, legend_below, panels
+from hcp.studies.rules import methods_and_controls
 
 _MARKS = {
     "replicated": ("o", "#1a7040"),
@@ -49,11 +50,12 @@ def evidence(claims: pd.DataFrame, words: Mapping[str, str]) -> Drawing:
     return figure
 
 
-def of_study(groups: dict[str, pd.DataFrame]) -> Drawing:
-    """A lone condition's evidence, or else every condition's verdicts, from each one's rows."""
-    runs = {label: runs_in_study(rows) for label, rows in groups.items()}
-    if len(runs) == 1:
-        return evidence(table_of(*runs.values()), {})
+def of_study(table: pd.DataFrame) -> Drawing:
+    """A lone condition's evidence, or else the verdicts of every condition and control."""
+    groups, controls = methods_and_controls(table)
+    if len(groups) == 1:
+        return evidence(table_of(runs_in_study(*groups.values())), {})
+    runs = {label: runs_in_study(rows) for label, rows in (groups | controls).items()}
     figure, (axes,) = panels(1, height=1 + 0.35 * len(runs))
     for place, (label, own) in enumerate(runs.items()):
         verdicts = np.array(list(all_verdicts(own).values()))

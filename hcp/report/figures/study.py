@@ -37,7 +37,7 @@ def draw(study: Study, table: pd.DataFrame) -> Drawing:
         case "load":
             return load.draw(named, None if study.vary else study.reference)
         case "verdicts":
-            return claims.of_study(by_condition(named))
+            return claims.of_study(named)
         case "depth":
             return evidence.of_reach(study, table, "level", "Conflict level")
         case "cue":

@@ -33,7 +33,7 @@ class Fitted(NamedTuple):
 
 
 class Measure(Trials[Fitted]):
-    """Fits a network. The first seed also chooses the settings, without the test data."""
+    """Fits a network. The tuning seeds choose its settings, without the test data."""
 
     def load(self, data: Path | None) -> None:
         self.task: type[TaskModel] = model_class(self.options["task"])
@@ -62,8 +62,8 @@ class Measure(Trials[Fitted]):
         return Fitted(settings, model)
 
     def badness(self, trials: Sequence[Fitted]) -> tuple[float]:
-        model = trials[0].model
-        return (self.task.badness(model.record["validation"] if model else self.worst),)
+        scores = [model.record["validation"] if model else self.worst for _, model in trials]
+        return (self.task.badness(float(np.mean(scores))),)
 
     def rows(self, trial: Fitted) -> list[Row]:
         settings, model = trial
@@ -77,7 +77,7 @@ class Measure(Trials[Fitted]):
         row |= {"test": test.score(), "left_out": test.left_out(), "epochs": settings.iterations}
         if isinstance(model, Synthesiser):
             row["one_step_error"] = model.one_step_error(part)
-            if model.record["seed"] == self.tuning_seeds[0]:
+            if model.record["seed"] == self.seeds[0]:
                 row |= {"wav": model.play().wav(), "original_wav": model.sound_of(part).wav()}
         return [row]
 

@@ -1,17 +1,21 @@
 """The paper's claims again, under other settings or on other seeds."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 from hcp.analysis import claims, curves
 from hcp.analysis.estimates import interval, median, out_of
 from hcp.analysis.recalls import checks_of
+from hcp.backends.base import Backend
+from hcp.studies.condition import Choice, Condition
 from hcp.studies.kinds import recall
-from hcp.studies.rules import Criteria, Fact, Finding, by_condition, having
-from hcp.studies.text_trials import Trial
+from hcp.studies.rules import Criteria, Fact, Finding, Groups, having, methods_and_controls
+from hcp.studies.text_trials import Trial, losses_of
 from hcp.studies.trials import Row
 
-# The columns of `checks_of` that a run which diverged leaves empty.
+# The columns of `checks_of` that stay empty for a control, and for a run that diverged.
 _UNKNOWN = (
     "soft_distance",
     "prompt_errors",
@@ -23,15 +27,32 @@ _UNKNOWN = (
 
 
 class Measure(recall.Measure):
+    """A control plays both models. It reads the text from its start, so a history is a position."""
+
+    def __init__(
+        self, condition: Condition, model: str, data: Path | None, backend: Backend
+    ) -> None:
+        super().__init__(condition, model, data, backend)
+        self.model = model
+        self.watches = bool(condition.trainer)
+
+    def keywords(self, trial: Trial) -> Choice:
+        return {"model": self.model, "sweeps": trial.settings.iterations}
+
+    def look(self, trial: Trial, chances: np.ndarray) -> np.ndarray:
+        return losses_of(chances, trial.numbers[1:])
+
     def measure(self, trial: Trial) -> list[Row]:
         sweeps = trial.settings.iterations
         levels = len(trial.text) - 1
+        checks = dict.fromkeys(_UNKNOWN, np.nan)
         if trial.trained:
             loss = trial.trained.loss
             checks = checks_of(trial.trained, trial.text)
+        elif trial.training:
+            loss = np.array(trial.seen)
         else:
             loss = np.geomspace(np.ones(levels), 1e30, sweeps)  # it grows without limit
-            checks = dict.fromkeys(_UNKNOWN, np.nan)
         values = curves.measure(loss, recall.final_distance(trial))
         row = {
             "sweeps": sweeps,
@@ -45,10 +66,9 @@ class Measure(recall.Measure):
 
 def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
     """One condition's verdicts, or which of them differ from the first condition's."""
-    verdicts = {
-        label: claims.all_verdicts(claims.runs_in_study(rows))
-        for label, rows in by_condition(table).items()
-    }
+    groups, controls = methods_and_controls(table)
+    groups = groups or controls
+    verdicts = {label: _verdicts(rows) for label, rows in groups.items()}
     reference, *others = verdicts
     first = verdicts[reference]
     heading = f"Verdicts that differ from those of {reference}"
@@ -68,14 +88,33 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
         "partly": len(having(first, "partly")),
         "failed": len(having(first, "not replicated")),
         "unjudged": having(first, claims.NOT_APPLICABLE),
+        "blind": _blind_claims(controls),
     }
-    if not others:
-        exact = {one: out_of(table.distance[table.model == one] == 0) for one in claims.BOTH}
-        readings = Finding("counted", exact, claims.other_readings(table, criteria.claims))
-        return Finding("alone", facts, _claims(table, criteria), readings)
-    if not moving:
-        return Finding("none", facts, summary)
-    return Finding("some" if facts["steady"] else "all", facts, summary)
+    readings = None
+    if moving:
+        outcome = "some" if facts["steady"] else "all"
+    elif others:
+        outcome = "none"
+    else:
+        rows = groups[reference]
+        exact = {one: out_of(rows.distance[rows.model == one] == 0) for one in claims.BOTH}
+        readings = Finding("counted", exact, claims.other_readings(rows, criteria.claims))
+        outcome, summary = "alone", _claims(rows, criteria)
+    return Finding("blind" if facts["blind"] else outcome, facts, summary, readings)
+
+
+def _verdicts(rows: pd.DataFrame) -> dict[str, str]:
+    return claims.all_verdicts(claims.runs_in_study(rows))
+
+
+def _blind_claims(controls: Groups) -> list[str]:
+    """The claims that do not replicate in a positive control, or even partly do in a negative."""
+    blind: set[str] = set()
+    for rows in controls.values():
+        is_positive = rows.control.iloc[0] == "positive"
+        wrong = "not replicated" if is_positive else "replicated"
+        blind.update(having(_verdicts(rows), wrong, "partly"))
+    return [name for name in claims.CLAIMS if name in blind]
 
 
 def _claims(table: pd.DataFrame, criteria: Criteria) -> list[Row]:
