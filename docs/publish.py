@@ -16,8 +16,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from docs import resolving
 from docs.published_site import COLLECTIONS, write_site
-from hcp.analysis import curves
-from hcp.analysis.verdicts import judge
+from hcp.analysis.verdicts import judge_tables
 from hcp.data.corpus import extract
 from hcp.errors import HcpError
 from hcp.report.figures import experiment
@@ -67,10 +66,8 @@ def run_and_copy(names: list[str]) -> None:
 def restate_paper(folder: Path) -> None:
     """Judge the claims and draw the figures again."""
     tables = {path.stem: read_table(path)[0] for path in folder.glob("*.parquet")}
-    distances = curves.distances(tables["recall"])
-    final = {model: by_sweep[:, -1] for model, by_sweep in distances.items()}
     path = folder / "claims.parquet"
-    write_table(path, judge(curves.losses(tables["loss"]), final), read_table(path)[1])
+    write_table(path, judge_tables(tables["loss"], tables["recall"]), read_table(path)[1])
     tables["claims"] = read_table(path)[0]
     settings = Settings()
     text = extract(settings).text
@@ -93,6 +90,16 @@ def restate_study(file: Path) -> None:
         write_study(study, cells, {}, *paths, _figure_files(folder, name), Settings())
 
 
+def remove_withdrawn(site: Path) -> None:
+    """Remove the table and the figures of each study that no longer has a file."""
+    kept = {(file.parent.name, file.stem) for file in FILES}
+    for table in site.glob("*/*.parquet"):
+        collection = table.parent.name
+        if collection in COLLECTIONS and (collection, table.stem) not in kept:
+            for path in (table, *_figure_files(table.parent, table.stem)):
+                path.unlink(missing_ok=True)
+
+
 def _figure_files(folder: Path, name: str) -> list[Path]:
     return [folder / "figures" / f"{name}.{form}" for form in FORMS]
 
@@ -110,6 +117,7 @@ def publish(names: list[str]) -> None:
         raise HcpError("Printing the article needs Chromium or Chrome on the PATH.")
     if names:
         run_and_copy(names)
+    remove_withdrawn(PUBLISHED)
     restate_paper(PUBLISHED / "paper")
     for file in FILES:
         restate_study(file)

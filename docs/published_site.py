@@ -34,11 +34,13 @@ class Source:
     """One published study, as the article quotes it."""
 
     def __init__(self, path: Path, site: Path) -> None:
-        self.rows = read_table(path)[0]
+        rows = read_table(path)[0]
+        is_control = rows.reindex(columns=["control"]).control.notna()
+        self.rows = rows[~is_control]  # of the methods
+        self.has_controls = is_control.any()
         self.section = section(path, site)
         self.report = f"{path.parent.name}/report.html"
         self.outcomes: list[str] = self.section["outcomes"]  # of its cases
-        self.has_controls = "control" in self.rows and self.rows.control.notna().any()
 
     def of(self, condition: str, **values: Any) -> pd.DataFrame:
         """The runs of one condition, with these values."""

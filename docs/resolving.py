@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 import hcp
-from hcp.data.conflicts import deepest_rivals
 from hcp.data.symbols import encode, vocabulary_of
-from hcp.studies.kinds.order import MAIN
+from hcp.studies.kinds.order import MAIN, rivals
 from hcp.studies.margins import margins
 
 SEED = 0  # the first of the paper's experiment
@@ -18,15 +17,12 @@ LEVELS = {"1": 1, "2": 2, "3 and 4": 3, "5 and deeper": 5}  # groups, each with 
 def record(text: str, **settings: Any) -> pd.DataFrame:
     """Train that seed's clones again, and measure each conflict's margin after every sweep."""
     numbers = encode(text, vocabulary_of(text))
-    levels = hcp.conflicts(text)
-    pairs = np.column_stack([np.arange(len(text)), deepest_rivals(numbers)])
-    pairs = pairs[(levels > 0) & (pairs.max(axis=1) < len(text) - 1)]  # the last has no successor
-    positions = pairs[:, 0]
+    pairs, levels = rivals(text)
     tables = []
 
     def note(run: hcp.Run) -> None:
         margin = margins(run.probabilities(text), numbers, pairs).astype(np.float32)
-        columns = {"position": positions, "level": levels[positions], "margin": margin}
+        columns = {"position": pairs[:, 0], "level": levels, "margin": margin}
         tables.append(pd.DataFrame({"sweep": len(run.loss), **columns}))
 
     hcp.train(text, seed=SEED, callback=note, device="cpu", **settings)

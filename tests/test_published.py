@@ -10,8 +10,7 @@ import pandas as pd
 import pytest
 
 import hcp
-from hcp.analysis import curves
-from hcp.analysis.verdicts import judge
+from hcp.analysis.verdicts import judge_tables
 from hcp.backends.cpu import CpuBackend
 from hcp.data.corpus import extract
 from hcp.settings import Settings
@@ -41,8 +40,7 @@ def test_the_published_claims_follow_from_the_published_losses(published):
     loss, recall, claims = (
         read_table(published / f"paper/{name}.parquet")[0] for name in ("loss", "recall", "claims")
     )
-    final = {model: by_sweep[:, -1] for model, by_sweep in curves.distances(recall).items()}
-    judged = judge(curves.losses(loss), final)
+    judged = judge_tables(loss, recall)
     lists = ["plausible", "by_seed", "beside"]
     pd.testing.assert_frame_equal(judged.drop(columns=lists), claims.drop(columns=lists))
     for column in lists:

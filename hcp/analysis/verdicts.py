@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hcp.analysis import claims
+from hcp.analysis import claims, curves
 from hcp.analysis.claims import BOTH, CLAIMS, Claim, Rule, Runs, verdict
 from hcp.analysis.curves import Measures, measure
 from hcp.analysis.estimates import median, out_of, share
@@ -18,6 +18,12 @@ from hcp.settings import Settings
 WORDS = tomllib.loads(Path(__file__).with_name("claims.toml").read_text("utf-8"))
 _RESAMPLES = 100
 _PLAUSIBLE = 5  # of the resamples must give a verdict, for it to be plausible
+
+
+def judge_tables(loss: pd.DataFrame, recall: pd.DataFrame) -> pd.DataFrame:
+    """One row a claim, from an experiment's tables of losses and of recalls."""
+    final = {model: by_sweep[:, -1] for model, by_sweep in curves.distances(recall).items()}
+    return judge(curves.losses(loss), final)
 
 
 def judge(losses: Mapping[str, np.ndarray], distances: Mapping[str, np.ndarray]) -> pd.DataFrame:

@@ -1,9 +1,12 @@
 """The article against its tables, and the publishing of those tables."""
 
+import re
 import shutil
 
 import numpy as np
 import pytest
+import yaml
+from playwright.sync_api import expect
 
 from docs import publish, resolving
 from docs.published_site import finding, write_site
@@ -13,6 +16,7 @@ from hcp.settings import Settings
 from hcp.storage.tables import read_table, write_table
 from hcp.studies.results import conclude
 from tests.studies.examples import SHIPPED, shipped
+from tests.workflow.project import REPOSITORY
 
 
 def swap(column, one, other):
@@ -73,3 +77,69 @@ def test_nothing_is_published_from_a_changed_checkout_or_for_a_changed_study(mon
     changed.write_text(SHIPPED["ends"].read_text().replace("clones: 50", "clones: 49"))
     with pytest.raises(HcpError, match="now trains other cells"):
         publish.restate_study(changed)
+
+
+def test_the_article_prints_without_any_path_of_this_machine(page, site):
+    (site / "article.pdf").unlink()
+    publish.print_article(page, site)
+    pdf = (site / "article.pdf").read_bytes()
+    assert b"arxiv.org" in pdf
+    assert b"file:" not in pdf
+
+
+def test_the_slider_shows_each_sweeps_conflicts_and_recall(page, site):
+    margins = read_table(site / "paper/margins.parquet")[0]
+    recalls = read_table(site / "paper/recall.parquet")[0]
+    recalls = recalls.query("model == 'clones' and seed == 0 and feedback == 'argmax'")
+    page.goto((site / "index.html").as_uri())
+    for sweep in (1, 14, 100):
+        page.get_by_label("Move through the sweeps").fill(str(sweep))
+        expect(page.locator("#shown")).to_have_text(str(sweep))
+        own = margins[margins.sweep == sweep]
+        marks = page.locator("#open span").evaluate_all("all => all.map(one => one.dataset.open)")
+        coloured = [position for position, mark in enumerate(marks) if mark != "0"]
+        assert coloured == own.position[own.margin < 2].tolist()
+        assert page.locator(".resolved").last.inner_text() == str(
+            sum(own.margin[own.level > 4] >= 2)
+        )
+        right, astray = page.text_content("#right"), page.text_content("#astray")
+        recall = recalls.iloc[sweep - 1]
+        assert right + astray == recall.text.translate(str.maketrans("\r\n", "¬¶"))
+        assert (not astray) == (recall.edit_distance == 0)
+
+
+def test_without_scripts_the_slider_is_a_still_figure_that_names_its_run(browser, page, site):
+    still = browser.new_page(java_script_enabled=False)
+    for one in (still, page):
+        one.goto((site / "index.html").as_uri())
+    assert not still.get_by_label("Move through the sweeps").is_visible()
+    sweep = still.inner_text("#shown")
+    assert re.search(rf"Seed 0 .* after sweep {sweep}\.", still.inner_text("#figure-resolving"))
+    for value in ("100", sweep):
+        page.get_by_label("Move through the sweeps").fill(value)
+    for part in (".pair", ".levels"):
+        assert page.inner_html(part) == still.inner_html(part)
+    still.close()
+
+
+def test_the_article_numbers_its_figures_as_they_come_and_agrees_with_the_citation(page, site):
+    page.goto((site / "index.html").as_uri())
+    figures = page.locator("figure").evaluate_all("all => all.map(one => '#' + one.id)")
+    links = page.locator("a", has_text=re.compile(r"Figure\s\d")).all()
+    assert len(links) >= 8
+    for link in links:
+        assert int(link.inner_text().split()[1]) == figures.index(link.get_attribute("href")) + 1
+    citation = yaml.safe_load((REPOSITORY / "CITATION.cff").read_text())
+    author = citation["authors"][0]["name"]
+    cited = f"{author}, {citation['title']}, version {citation['version']}."
+    assert cited in page.inner_text("#rerun")
+
+
+def test_a_study_without_a_file_is_no_longer_published(published, tmp_path, monkeypatch):
+    site = shutil.copytree(published, tmp_path / "site")
+    monkeypatch.setattr(publish, "FILES", [file for file in publish.FILES if file.stem != "ends"])
+    publish.remove_withdrawn(site)
+    before, after = (
+        {path.relative_to(top) for path in top.rglob("*")} for top in (published, site)
+    )
+    assert before - after == {path for path in before if path.name.startswith("ends.")}

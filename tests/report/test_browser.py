@@ -4,17 +4,14 @@ import base64
 import io
 import json
 import re
-import runpy
 import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pandas as pd
 import pytest
-import yaml
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from docs.published_site import write_site
 from hcp.report.replication import replication_page
 from hcp.report.studies import studies_page
 from hcp.settings import Settings
@@ -22,40 +19,11 @@ from hcp.storage.tables import read_table, write_table
 from tests.workflow.project import REPOSITORY, TINY, copy_checkout
 from tests.workflow.test_runs import sh
 
-PUBLISH = runpy.run_path(REPOSITORY / "docs" / "publish.py")
-CHROMIUM = PUBLISH["browser_path"]()
 PAGES = ["index.html", "paper/report.html", "studies/report.html", "applications/report.html"]
 A4_TEXT_WIDTH = 642  # pixels, within the margins
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH")
 AWKWARD = (
     "a: {{ 7*7 }} $x$ 'it' \"#\" `ls`\n</script><script>alert(1)</script>\t<b>שלום 東京 🐋</b>"
 )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def page(browser):
-    """Fails on any script error, dialog, or request that is not for a file."""
-    page, faults = browser.new_page(offline=True), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda r: r.url.startswith("file:") or faults.append(r.url))
-    yield page
-    page.close()
-    assert not faults
-
-
-@pytest.fixture(scope="module")
-def site(published, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site") / "published"
-    shutil.copytree(published, folder, ignore=shutil.ignore_patterns("*.html"))
-    write_site(folder)
-    return folder
 
 
 def content_of(address):
@@ -149,62 +117,6 @@ def test_the_published_pages_are_todays_and_stay_small(site, published):
         is_current = without_provenance(site / name) == without_provenance(published / name)
         assert is_current, "Run `make publish ONLY=`."
     assert sum(path.stat().st_size for path in published.rglob("*")) < 24e6
-
-
-def test_the_article_prints_without_any_path_of_this_machine(page, site):
-    (site / "article.pdf").unlink()
-    PUBLISH["print_article"](page, site)
-    pdf = (site / "article.pdf").read_bytes()
-    assert b"arxiv.org" in pdf
-    assert b"file:" not in pdf
-
-
-def test_the_slider_shows_each_sweeps_conflicts_and_recall(page, site):
-    margins = read_table(site / "paper/margins.parquet")[0]
-    recalls = read_table(site / "paper/recall.parquet")[0]
-    recalls = recalls.query("model == 'clones' and seed == 0 and feedback == 'argmax'")
-    page.goto((site / "index.html").as_uri())
-    for sweep in (1, 14, 100):
-        page.get_by_label("Move through the sweeps").fill(str(sweep))
-        expect(page.locator("#shown")).to_have_text(str(sweep))
-        own = margins[margins.sweep == sweep]
-        marks = page.locator("#open span").evaluate_all("all => all.map(one => one.dataset.open)")
-        coloured = [position for position, mark in enumerate(marks) if mark != "0"]
-        assert coloured == own.position[own.margin < 2].tolist()
-        assert page.locator(".resolved").last.inner_text() == str(
-            sum(own.margin[own.level > 4] >= 2)
-        )
-        right, astray = page.text_content("#right"), page.text_content("#astray")
-        recall = recalls.iloc[sweep - 1]
-        assert right + astray == recall.text.translate(str.maketrans("\r\n", "¬¶"))
-        assert (not astray) == (recall.edit_distance == 0)
-
-
-def test_without_scripts_the_slider_is_a_still_figure_that_names_its_run(browser, page, site):
-    still = browser.new_page(java_script_enabled=False)
-    for one in (still, page):
-        one.goto((site / "index.html").as_uri())
-    assert not still.get_by_label("Move through the sweeps").is_visible()
-    sweep = still.inner_text("#shown")
-    assert re.search(rf"Seed 0 .* after sweep {sweep}\.", still.inner_text("#figure-resolving"))
-    for value in ("100", sweep):
-        page.get_by_label("Move through the sweeps").fill(value)
-    for part in (".pair", ".levels"):
-        assert page.inner_html(part) == still.inner_html(part)
-    still.close()
-
-
-def test_the_article_numbers_its_figures_as_they_come_and_agrees_with_the_citation(page, site):
-    page.goto((site / "index.html").as_uri())
-    figures = page.locator("figure").evaluate_all("all => all.map(one => '#' + one.id)")
-    links = page.locator("a", has_text=re.compile(r"Figure\s\d")).all()
-    assert len(links) >= 8
-    for link in links:
-        assert int(link.inner_text().split()[1]) == figures.index(link.get_attribute("href")) + 1
-    citation = yaml.safe_load((REPOSITORY / "CITATION.cff").read_text())
-    author = citation["authors"][0]["name"]
-    cited = f"{author}, {citation['title']}, version {citation['version']}."
-    assert cited in page.inner_text("#rerun")
 
 
 def test_every_command_on_a_page_runs_in_a_fresh_clone(page, site, tmp_path):

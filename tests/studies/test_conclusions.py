@@ -329,6 +329,12 @@ def test_verdicts():
     assert changes == ["none", "C1: replicated → not replicated"]
     assert (found["outcomes"], found["facts"]["moving"]) == (["some"], "C1")
 
+    # These rows meet four rules, at least in part, which no negative control may.
+    control = both("built", 0).assign(control="negative")
+    found = conclude("verdicts", both("paper", 0), both("same", 0), control)
+    assert found["outcomes"] == ["blind"]
+    assert found["answer"].startswith("The rules of C1, C2, C6 and C8 fail a control")
+
 
 def scored(label, test, model, feedback="hidden", left_out=(), **columns):
     own = {"validation": 1, "recurrent": True, "left_out": [np.array(left_out)] * len(test)}

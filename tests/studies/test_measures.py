@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import hcp
+from hcp.analysis import claims
 from hcp.backends.cpu import CpuBackend
 from hcp.data.conflicts import (
     conflict_levels,
@@ -25,8 +26,20 @@ from hcp.data.symbols import decode, encode, vocabulary_of
 from hcp.engine.weights import initialise
 from hcp.settings import Settings
 from hcp.studies import margins
+from hcp.studies.cells import cells_of
 from hcp.studies.condition import Condition
-from hcp.studies.kinds import cue, depth, gradients, load, order, propagation, recall, verdicts
+from hcp.studies.kinds import (
+    application,
+    cue,
+    depth,
+    gradients,
+    load,
+    order,
+    propagation,
+    recall,
+    verdicts,
+)
+from hcp.studies.spec import Application
 from hcp.studies.trials import beyond
 from tests import oracle
 
@@ -265,3 +278,33 @@ def test_jacobian_norms_match_finite_differences_and_stay_under_their_bound():
         slopes = [advance(state + d, 5, 4 + lag) - advance(state - d, 5, 4 + lag) for d in nudges]
         assert 10**found == pytest.approx(np.linalg.norm(slopes, 2) / 2e-5, rel=1e-3)
         assert found < lag * gradients.log_bound(run)
+
+
+@pytest.mark.parametrize(("opposite", "wanted"), [(False, "replicated"), (True, "not replicated")])
+@pytest.mark.parametrize("sweeps", [20, 100, 250])
+def test_every_claims_rule_finds_what_a_control_was_built_to_show(opposite, wanted, sweeps):
+    source, grid = "hcp.studies.controls:as_claimed", {"opposite": [opposite]}
+    settings = Settings(seeds=3, iterations=sweeps)
+    condition = Condition("c", settings, {}, [], [100], trainer=source, grid=grid)
+    table = []
+    for model in claims.BOTH:
+        trials = verdicts.Measure(condition, model, None, CpuBackend())
+        table += [row for seed in trials.seeds for row in trials.rows_of(trials.tune(), seed)]
+    found = claims.all_verdicts(claims.runs_in_study(pd.DataFrame(table)))
+    assert set(found.values()) == {wanted}
+
+
+def test_an_application_is_tuned_by_the_mean_of_its_tuning_seeds():
+    """Each seed alone would choose another rate."""
+    errors = {0.1: [1, 9], 0.2: [3, 3], 0.3: [9, 1]}
+
+    class Scripted(application.Measure):
+        def run(self, choice, seed, share, earlier):
+            record = {"validation": errors[choice["learning_rate"]][seed - 7]}
+            return application.Fitted(self.settings, SimpleNamespace(record=record))
+
+    own = {"tuning_seeds": [7, 8], "grids": [{"learning_rate": list(errors)}]}
+    study = Application("?", {"a": {"tuned": True}}, task="series", data="sunspots", **own)
+    ((_, condition),) = cells_of(study, {})
+    trials = Scripted(condition._replace(options={"task": "series"}), "clones", None, CpuBackend())
+    assert trials.tune().choice == {"learning_rate": 0.2}

@@ -177,6 +177,7 @@ def test_a_fault_names_the_trainer_and_its_cause(body, cause):
         ({"options": {"gflop": 1}}, {}, "`gflop` does not apply"),
         ({}, {"vary": {"hidden": [1, 2]}}, "`hidden` is not used"),
         ({}, {"kind": "gradients", "figure": [{"x": "lag", "label": ""}]}, "takes no `trainer`"),
+        ({}, {"kind": "verdicts", "figure": []}, "takes no `trainer` as a method"),
     ],
 )
 def test_what_a_trainer_cannot_follow_is_refused(condition, keys, words):

@@ -1,7 +1,6 @@
 """Judges the paper's claims."""
 
-from hcp.analysis import curves
-from hcp.analysis.verdicts import judge
+from hcp.analysis.verdicts import judge_tables
 from hcp.pipeline.stages import Job
 from hcp.storage.tables import read_table, write_table
 
@@ -11,5 +10,4 @@ def run(job: Job) -> None:
     recall, _ = read_table(job.inputs[1])
     if job.settings.seeds_start_alike:  # copies of one run are no further evidence
         loss, recall = (table[table.seed == table.seed.iloc[0]] for table in (loss, recall))
-    final = {model: distances[:, -1] for model, distances in curves.distances(recall).items()}
-    write_table(job.outputs[0], judge(curves.losses(loss), final), metadata)
+    write_table(job.outputs[0], judge_tables(loss, recall), metadata)

@@ -27,17 +27,23 @@ _ORDER_IS = {"better": "stronger", "worse": "weaker"}
 _VERDICTS = {"better": "more ordered", "worse": "less ordered", "equivalent": "as ordered"}
 
 
-@functools.lru_cache(maxsize=8)
-def rival_pairs(text: str) -> tuple[np.ndarray, np.ndarray]:
-    """Each position with its deepest rival, as [pair, 2] without repeats, and the pairs' levels."""
+def rivals(text: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each position in a conflict with its deepest rival, as [position, 2], and their levels."""
     numbers = encode(text, vocabulary_of(text))
     levels = conflict_levels(numbers)
     pairs = np.column_stack([np.arange(len(text)), deepest_rivals(numbers)])
     is_usable = (levels > 0) & (pairs.max(axis=1) < len(text) - 1)  # the last has no successor
     if not is_usable.any():
         raise HcpError("The text has no conflict, so there is no order to measure.")
-    pairs, places = np.unique(np.sort(pairs[is_usable]), axis=0, return_index=True)
-    return pairs, levels[is_usable][places]
+    return pairs[is_usable], levels[is_usable]
+
+
+@functools.lru_cache(maxsize=8)
+def rival_pairs(text: str) -> tuple[np.ndarray, np.ndarray]:
+    """The `rivals`, with each pair only once."""
+    pairs, levels = rivals(text)
+    pairs, places = np.unique(np.sort(pairs), axis=0, return_index=True)
+    return pairs, levels[places]
 
 
 class Measure(MarginTrials):
