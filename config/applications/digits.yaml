@@ -4,6 +4,7 @@ task: classify
 data: digits
 rule: >-
   Every network has the same grid of settings, which is widened until its best values lie inside.
+  Three seeds do the tuning.
 margin: 0.01
 widen: true
 note: >-

@@ -4,6 +4,7 @@ task: language
 data: moby-dick
 rule: >-
   Every network has the same grid of settings, which is widened until its best values lie inside.
+  One seed does the tuning.
 margin: 3
 widen: true
 note: >-

@@ -4,6 +4,7 @@ task: slots
 data: snips
 rule: >-
   Every network has the same grid of settings, which is widened until its best values lie inside.
+  One seed does the tuning.
 margin: 0.01
 widen: true
 note: >-

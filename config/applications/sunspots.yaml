@@ -4,6 +4,7 @@ task: series
 data: sunspots
 rule: >-
   Every network has the same grid of settings, which is widened until its best values lie inside.
+  Three seeds do the tuning.
 margin: 1
 widen: true
 note: >-

@@ -39,7 +39,8 @@ conditions:
 limits: >-
   Passes are equal, so clones make an eighth of the updates. With frozen feedback the input weights still learn,
   and that too can erase a start's memory. A reach is uncertain by a factor of two, and a deeper level also means
-  a longer text. Trial runs chose the starts and the grid, which is not widened.
+  a longer text. Trial runs chose the starts and the grid, which is not widened. The positive control's
+  order grows only to 640, so level 1,024 has none, and a failure there may be the budget's.
 caption: >-
   How deep a planted conflict each method resolves in 640 passes, with 10 seeds, from three kinds of initial weights.
   In the pink rows the feedback is fixed, and in two of them only the output layer learns.

@@ -26,6 +26,6 @@ answers:
   all: The batch alone does as well.
   some: The batch alone does as well if its states are {as_good}.
   unclear: The data do not tell whether the growing history helps.
-  none: With the growing history, recall is perfect after more of the sweeps.
+  none: Recall is perfect after more of the sweeps if the history grows.
 limits: The share of perfect sweeps rewards speed as well as steadiness.
 caption: The share of 100 sweeps after which recall is perfect, for each way of zeroing the clones.

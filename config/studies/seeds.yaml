@@ -16,6 +16,11 @@ conditions:
   built as claimed: {trainer: "hcp.studies.controls:as_claimed", options: {control: positive}}
   built the opposite way:
     {trainer: "hcp.studies.controls:as_claimed", grid: {opposite: [true]}, options: {control: negative}}
+answers:
+  alone:
+    - Of {tests} tests of the paper's claims, {held} held, {partly} held in part and {failed} failed.
+    - There is too little data to judge {unjudged}.
+    - No rule fails a control.
 limits: >-
   The rules, and our guesses about what the paper leaves out, followed a few trial runs. Agreement
   with the paper is not independent of them.

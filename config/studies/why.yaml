@@ -46,5 +46,6 @@ limits: >-
   The law is for sigmoid units, momentum, English and the paper's budget. In trial runs, texts under 500
   characters and networks with fewer than 6√length hidden units needed more clones, and the
   rate had a ceiling that no number of clones raised: about 4 without the offset, and 32 with it. Predicting
-  98% is not yet exact recall. Why the length enters was not tested.
+  98% is not yet exact recall. Why the length enters was not tested. A count is blank if some of
+  its runs ended before its budget.
 caption: Training with clones and with one stream, at several loads.

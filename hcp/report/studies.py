@@ -37,12 +37,14 @@ def section(path: Path, linked_from: Path | None = None) -> dict[str, Any]:
     table, stored = read_table(path)
     study = study_of(stored["study"])
     figure = path.parent / "figures" / f"{path.stem}.svg"
+    commits = [cell.get("commit") for cell in stored["settings"]]
     return stored | {
         "name": path.stem,
         "summary": as_cells(stored["summary"]),
         "details": [own | {"summary": as_cells(own["summary"])} for own in stored["details"]],
         "seeds": table.seed.nunique(),
-        "commits": sorted({one["commit"] for one in stored["settings"] if one.get("commit")}),
+        "commits": sorted(set(filter(None, commits))),
+        "all_name_commits": all(commits),
         "tuning": _tuning(table, study),
         "sounds": _sounds(table),
         "picture": picture(figure, _caption(study), linked_from),
@@ -59,7 +61,7 @@ def _caption(study: Study) -> Caption:
         first = study.panels[0]
         drawn_as = _DRAWN_AS["shares" if first.get("share") else first.get("kind", "points")]
     has_controls = any("control" in own.get("options", {}) for own in study.conditions.values())
-    if has_controls and study.kind != "load":
+    if has_controls and study.kind not in ("load", "verdicts"):
         drawn_as += " Controls are grey."
     return Caption(f"A chart. {subject.partition('. ')[0]}", f"{subject} {drawn_as}")
 
