@@ -38,6 +38,16 @@ def data_url(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
+def by_case(rows: list[dict[str, str]]) -> dict[str, list[dict[str, str]]]:
+    """A table for each case that the rows name, without the columns that are empty in it."""
+    tables = {}
+    for case in dict.fromkeys(row.get("Case", "") for row in rows):
+        own = [row for row in rows if row.get("Case", "") == case]
+        headings = [key for key in own[0] if key != "Case" and any(row[key] for row in own)]
+        tables[case] = [{key: row[key] for key in headings} for row in own]
+    return tables
+
+
 def render(template: Path, root: str | None, **values: Any) -> str:
     """Fill a page's template. `root` leads to the published site, if the page is a part of it."""
     environment = jinja2.Environment(
@@ -47,7 +57,7 @@ def render(template: Path, root: str | None, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": number, "data_url": data_url}
+    environment.filters |= {"number": number, "data_url": data_url, "by_case": by_case}
     shared = {"software": software(), "version": __version__, "root": root}
     return environment.get_template(template.name).render(shared | values)
 

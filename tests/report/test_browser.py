@@ -215,3 +215,14 @@ def test_the_pages_give_each_stored_answer(page, site, collection):
         assert page.locator(f"#{name} .lead").all_text_contents() == answer.splitlines()
     original = page.get_by_label("The original")
     assert original.count() == (collection == "applications")
+
+
+def test_each_case_has_its_own_table_without_empty_columns(page, site):
+    page.goto((site / "studies/report.html").as_uri())
+    summary = pd.DataFrame(read_table(site / "studies/depth.parquet")[1]["summary"])
+    tables = page.locator("#table-depth table").all()
+    for table, (case, rows) in zip(tables, summary.groupby("Case", sort=False), strict=True):
+        filled = rows.drop(columns="Case").replace("", None).dropna(axis=1, how="all")
+        assert table.locator("caption").text_content() == case
+        assert table.locator("th").all_text_contents() == list(filled)
+        assert table.locator("td:nth-child(2)").all_text_contents() == list(rows.Reach)

@@ -101,7 +101,7 @@ def conclude(table: pd.DataFrame, criteria: Criteria) -> Finding:
             row[f"Correlation at a margin of {threshold}"] = interval(mean(own.correlation))
         main = rows[rows.threshold == MAIN]
         row["Time at level 1 (% of the budget)"] = number(100 * main.shallow_time.median())
-        row[f"From level {DEEP}"] = number(100 * main.deep_time.median())
+        row[f"Time from level {DEEP}"] = number(100 * main.deep_time.median())
         row["Order"] = "yes" if label in ordered else "not shown"
         standing = against.get(label, "")
         summary.append(row | {"Against its clones": _ORDER_IS.get(standing, standing)})
