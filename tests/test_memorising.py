@@ -261,3 +261,12 @@ def test_a_text_too_long_to_train_on_can_be_scored():
 def test_memorising_without_kernels():
     run = hcp.memorise(UNSEEN, kernels=False, device="cpu")
     assert (run.recall(), run.settings.kernels) == (UNSEEN, False)
+
+
+def test_a_repeat_as_long_as_the_books_licence_is_memorised_in_bfloat16():
+    text = f"{DIGITS[:400]}({DIGITS[400:660]}a{DIGITS[660:900]}[{DIGITS[400:660]}b"
+    recipe = Recipe.of(encode(text, vocabulary_of(text)))
+    attempt = Attempt(text, recipe, 0, np.inf)
+    run = train(attempt, CpuBackend())
+    assert attempt.sweep.rounded  # to the end
+    assert run.recall() == text

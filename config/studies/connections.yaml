@@ -3,6 +3,7 @@ question: Which connections matter?
 rule: >-
   50 clones, with the paper's settings and then tuned, and other feedback. The paper's initial
   feedback holds almost no memory, so frozen feedback is also tried from an orthogonal start.
+  The controls look the text up in a table, which in one of them has a wrong character.
 reference: hidden and output
 margin: 0.1
 seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]

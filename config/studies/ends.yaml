@@ -3,6 +3,7 @@ question: Does non-circular indexing work equally well?
 rule: >-
   50 clones, with the paper's settings and then tuned. At the text's end a clone wraps around, drops
   out of the sweep, or restarts with a zeroed state.
+  The controls look the text up in a table, which in one of them has a wrong character.
 reference: circular
 margin: 0.1
 seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]

@@ -2,6 +2,7 @@ position: 9
 question: Do fewer clones work equally well?
 rule: >-
   Evenly spaced clones get 100 sweeps, with the paper's settings and then each number tuned.
+  The controls look the text up in a table, which in one of them has a wrong character.
 reference: 499 clones
 margin: 0.1
 seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]

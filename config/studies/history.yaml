@@ -4,6 +4,7 @@ rule: >-
   50 clones, with the paper's settings and then tuned. Their states are zeroed together as in the
   paper, each at its own time (staggered), or never. The growing history helps only if both alternatives fail or
   are worse.
+  The controls look the text up in a table, which in one of them has a wrong character.
 reference: zeroed together
 margin: 0.1
 seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]

@@ -18,6 +18,7 @@ from hcp.engine.weights import Weights, named, ring
 from hcp.settings import GIVEN, Settings
 
 DEEP = 200  # from this conflict level on, the fixed ring is too faint to be read without a boost
+DEEPEST_ROUNDED = 1000  # conflict level. The faint ring may lose a much deeper one in bfloat16.
 FEWEST_ROUNDED = 96  # hidden units. With fewer, rounding the operands costs what it gains.
 # The benchmark's part `tune` found these on later chapters of Moby Dick. The last two are
 # extrapolated, so that the weights grow as the text does.
@@ -93,9 +94,8 @@ class Recipe:
             tuned["depth"] = depth
         for key, unit in MULTIPLES.items():
             tuned[key] = unit * max(1, round(tuned[key] / unit))
-        # In bfloat16, a faint ring would lose what it must remember.
-        rounded = conflict < DEEP and tuned["plastic"] + tuned["fixed"] >= FEWEST_ROUNDED
-        return cls(**tuned, rounded=rounded)
+        is_large = tuned["plastic"] + tuned["fixed"] >= FEWEST_ROUNDED
+        return cls(**tuned, rounded=is_large and conflict <= DEEPEST_ROUNDED)
 
     def enlarged(self) -> "Recipe":
         """A recipe with a larger network, for a text that this one has failed on."""
