@@ -32,7 +32,8 @@ answers:
 limits: >-
   Costs are medians until the first perfect recall, in which a seed that never gets
   there counts as dearest. Seconds are on one core, without the recall after each sweep. Methods were
-  tuned for their share of perfect sweeps, and not for any one cost. The table of the text, and
+  tuned for their share of perfect sweeps, and not for any one cost. Tuning drops most settings after a quarter
+  of the budget, and so can miss one: for a single clone, which is regular training, the study of fewer clones found a better one. The table of the text, and
   the one with a wrong character, are the controls.
 caption: >-
   What each tuned method spends until its first perfect recall. A label gives the budget, and a sweep of 50 clones
