@@ -4,14 +4,13 @@ task: classify
 data: digits
 rule: >-
   Every network has the same grid of settings, which is widened until its best values lie inside.
-  Three seeds do the tuning.
+  One seed does the tuning.
 margin: 0.01
 widen: true
 note: >-
   Handwritten 8x8 digits (E. Alpaydin and C. Kaynak, through scikit-learn), read a row at a step.
 target: {value: 0.98}
-seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]
-tuning_seeds: [3000, 3001, 3002]
+seeds: 10
 settings: {}
 grids:
   - {learning_rate: [0.0003, 0.001, 0.003], noise: [0.3, 0.6]}

@@ -4,15 +4,14 @@ task: sound
 data: melody
 rule: >-
   Every network has the same grid of settings, which is widened until its best values lie inside.
-  Three seeds do the tuning.
+  One seed does the tuning.
 margin: 0.05
 widen: true
 note: >-
   A generated melody of 12 notes, most of which come twice, played back from its first 20 ms. This is
   recall, so nothing is held out. The spectral error is 0 for a perfect playback, and silence has the
   worst, 1. The one-step error is that of each frame, when the true ones before it are given.
-seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]
-tuning_seeds: [3000, 3001, 3002]
+seeds: 10
 settings: {depth: 1}
 grids:
   - {learning_rate: [0.0003, 0.001, 0.003], noise: [0, 0.1]}

@@ -4,7 +4,8 @@ kind: verdicts
 rule: >-
   The whole experiment, with one guess changed at a time. Chance alone can move a verdict by one
   step.
-seeds: [3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009]
+seeds: 10
+settings: {models: [clones, regular]}
 conditions:
   Defaults: {}
   Offset 0: {sigmoid_offset: 0}
@@ -12,9 +13,6 @@ conditions:
   Glorot's initialisation: {initialisation: glorot}
   LF line ends: {newline: lf}
   Another passage: {start: "CHAPTER 2. The Carpet-Bag."}
-  built as claimed: {trainer: "hcp.studies.controls:as_claimed", options: {control: positive}}
-  built the opposite way:
-    {trainer: "hcp.studies.controls:as_claimed", grid: {opposite: [true]}, options: {control: negative}}
 answers:
   none: No, every verdict is the same under every guess.
   some: "In part: the verdicts on {steady} are the same under every guess, and those on {moving} are not."
