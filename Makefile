@@ -64,7 +64,7 @@ bench: $(READY)
 ONLY = all
 publish: $(READY)
 	$(SYNC) --group dev
-	$(BIN)/python docs/publish.py $(ONLY)
+	$(BIN)/python docs/publish.py $(ONLY) $(ARGS)
 	$(BIN)/python docs/generate.py
 
 $(BIN)/uv:

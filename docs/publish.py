@@ -4,6 +4,7 @@ Then it makes every published answer, figure and page again from the tables. Wit
 all it does.
 """
 
+import argparse
 import functools
 import shutil
 import subprocess
@@ -42,7 +43,7 @@ def browser_path() -> str | None:
     return next(filter(None, map(shutil.which, BROWSERS)), None)
 
 
-def run_and_copy(names: list[str]) -> None:
+def run_and_copy(names: list[str], data_dir: str | None = None) -> None:
     """Bring these up to date, and publish their tables. A name is `paper`, a study's, or `all`."""
     tables = {file.stem: f"{file.parent.name}/{file.stem}.parquet" for file in FILES}
     require_known("name", names, ["all", "paper", *tables])
@@ -52,7 +53,10 @@ def run_and_copy(names: list[str]) -> None:
     chosen = [table for name, table in tables.items() if name in names or "all" in names]
     with_paper = "paper" in names or "all" in names
     targets = [f"results/{table}" for table in chosen] + (["all"] if with_paper else [])
-    subprocess.run([sys.executable, "-m", "hcp", "run", *targets], cwd=ROOT, check=True)
+    config = ["--config", "device=cpu"]  # whose numbers others can repeat exactly
+    if data_dir:
+        config.append(f"data_dir={Path(data_dir).absolute()}")
+    subprocess.run([sys.executable, "-m", "hcp", "run", *targets, *config], cwd=ROOT, check=True)
     for table in chosen:  # in which each cell names its commit already
         shutil.copy(RESULTS / table, PUBLISHED / table)
     if with_paper:
@@ -112,11 +116,11 @@ def print_article(page: Page, folder: Path) -> None:
     page.pdf(path=folder / "article.pdf", prefer_css_page_size=True, outline=True, tagged=True)
 
 
-def publish(names: list[str]) -> None:
+def publish(names: list[str], data_dir: str | None) -> None:
     if not browser_path():
         raise HcpError("Printing the article needs Chromium or Chrome on the PATH.")
     if names:
-        run_and_copy(names)
+        run_and_copy(names, data_dir)
     remove_withdrawn(PUBLISHED)
     restate_paper(PUBLISHED / "paper")
     for file in FILES:
@@ -128,7 +132,11 @@ def publish(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--data-dir", help="A folder with local copies of the data sets.")
+    arguments = parser.parse_args()
     try:
-        publish(sys.argv[1:])
+        publish(arguments.names, arguments.data_dir)
     except HcpError as error:
         raise SystemExit(str(error)) from None
