@@ -13,9 +13,11 @@ import hcp
 from hcp.analysis.verdicts import judge_tables
 from hcp.backends.cpu import CpuBackend
 from hcp.data.corpus import extract
+from hcp.report.studies import section
 from hcp.settings import Settings
 from hcp.storage.tables import read_table
 from hcp.studies.cells import cells_of
+from hcp.studies.published import Published
 from hcp.studies.results import conclude
 from hcp.studies.spec import Application
 from hcp.studies.trials import Tuning
@@ -57,6 +59,14 @@ def test_a_published_answer_follows_from_its_rows_and_todays_file(published, nam
     assert stored["study"] == dataclasses.asdict(shipped(name))
     for key, value in conclude(table, shipped(name)).items():
         assert stored[key] == value
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_the_published_cells_hold_every_row_and_their_page_counts_the_seeds(published, name):
+    study = Published(name)
+    assert sum(len(study.finished(cell).rows) for cell in study.cells) == len(study.table)
+    page = section(published / study.collection / f"{name}.parquet")
+    assert page["seeds"] == len(study.cells[0].condition.settings.seed_list)
 
 
 @pytest.mark.skipif(not X86, reason="100 sweeps magnify another processor's rounding")

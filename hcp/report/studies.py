@@ -42,7 +42,7 @@ def section(path: Path, linked_from: Path | None = None) -> dict[str, Any]:
         "name": path.stem,
         "summary": as_cells(stored["summary"]),
         "details": [own | {"summary": as_cells(own["summary"])} for own in stored["details"]],
-        "seeds": table.seed.nunique(),
+        "seeds": table.groupby("condition").seed.nunique().max(),
         "commits": sorted(set(filter(None, commits))),
         "all_name_commits": all(commits),
         "tuning": _tuning(table, study),

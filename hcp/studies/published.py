@@ -93,7 +93,8 @@ class Published:
         rows = self.table[self.table.condition == cell.condition.label]
         for key, value in cell.values.items():
             rows = rows[rows[key].astype(str) == str(value)]
-        rows = rows[rows.seed.isin(cell.condition.settings.seed_list)]
+        if "baseline" not in cell.condition.options:  # which has one row, whatever the seeds
+            rows = rows[rows.seed.isin(cell.condition.settings.seed_list)]
         return FinishedCell(cell.values, rows, record, "; ".join(self.stored["devices"]))
 
     def check(self, cell: Cell, rows: pd.DataFrame) -> None:
