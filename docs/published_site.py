@@ -35,9 +35,8 @@ class Source:
 
     def __init__(self, path: Path, site: Path) -> None:
         rows = read_table(path)[0]
-        is_control = rows.reindex(columns=["control"]).control.notna()
-        self.rows = rows[~is_control]  # of the methods
-        self.has_controls = is_control.any()
+        self.rows = rows[rows.family != "trainer"]  # here a trainer is a control, and no method
+        self.has_controls = "control" in rows and rows.control.notna().any()
         self.section = section(path, site)
         self.report = f"{path.parent.name}/report.html"
         self.outcomes: list[str] = self.section["outcomes"]  # of its cases
