@@ -112,6 +112,8 @@ def _article(site: Path, text: str) -> str:
     paper = site / "paper"
     margins, recall = (read_table(paper / f"{name}.parquet")[0] for name in ("margins", "recall"))
     judged = table_of(claims.runs_in_study(seeds.rows)).to_dict("records")
+    sources = [one for one in quotable.values() if isinstance(one, Source)]
+    devices = {device for source in sources for device in source.section["devices"]}
     return render(
         TEMPLATES / "article.html",
         "",
@@ -124,7 +126,7 @@ def _article(site: Path, text: str) -> str:
         terms=WORDS["terms"],
         figures={k: picture(paper / f"figures/{k}.svg", own, site) for k, own in CAPTIONS.items()},
         resolving=resolving.view(text, margins, recall),
-        provenance={"Device": "; ".join(seeds.section["devices"])},
+        provenance={"Device": "; ".join(sorted(devices))},
         **quotable,
     )
 
